@@ -1,5 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Checked before a .venv is made, so that a retry with PYTHON= finds none in its way.
+NEW_ENOUGH = @$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+	"wordodds needs Python 3.11 or newer. Name one, as in: make PYTHON=python3.12")'
 
 .PHONY: submission test lint notebooks refresh data kaggle benchmark
 
@@ -30,6 +33,7 @@ benchmark: .venv/.peers  ## run us and the peers side by side: see docs/benchmar
 	$(BIN)/python -m benchmarks $(ARGS)
 
 .venv/.base: pyproject.toml requirements.txt
+	$(NEW_ENOUGH)
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
@@ -41,6 +45,7 @@ benchmark: .venv/.peers  ## run us and the peers side by side: see docs/benchmar
 
 # The versions of Kaggle's image, and wordodds itself not installed, as on Kaggle.
 .venv-pinned/.ready: requirements.txt .ci/pinned.txt
+	$(NEW_ENOUGH)
 	$(PYTHON) -m venv .venv-pinned
 	.venv-pinned/bin/python -m pip install --quiet -r requirements.txt -r .ci/pinned.txt \
 		pytest pytest-xdist hypothesis kagglehub

@@ -12,8 +12,8 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict, train_te
 
 from benchmarks.measure import PEER, SCRIPT, header, row, run
 from wordodds import EssayDetector, TextClassifier
-from wordodds.apps import adaptation
-from wordodds.apps.topics import Topics
+from wordodds.apps.detector import adaptation
+from wordodds.apps.detector.topics import Topics
 from wordodds.core import paths
 from wordodds.core.columns import read_labelled
 from wordodds.core.essays import load_test_essays, load_training_essays

@@ -8,11 +8,13 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
+from wordodds._counting import compiling, shards
 from wordodds.cli import main
-from wordodds.core import _loops, _shards, paths
+from wordodds.core import paths
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+os.environ["PYTHONPATH"] = str(paths.PACKAGE.parent)  # for the processes that tests start
 
 
 @pytest.fixture(scope="session")
@@ -53,11 +55,11 @@ def wordodds(tmp_path, monkeypatch, capsys):
 def every_way(request):
     """The three ways in which the loops run. Each must give the same counts."""
     with pytest.MonkeyPatch.context() as patch:
-        _loops.load_numba()
+        compiling.load_numba()
         if request.param == "interpreted":
-            patch.setattr(_loops, "worth_compiling", lambda size: False)
+            patch.setattr(compiling, "worth_compiling", lambda size: False)
         if request.param == "in many shards":
             patch.setenv("NUMBA_NUM_THREADS", "3")
-            patch.setattr(_shards, "BLOCK", 4)
-            patch.setattr(_shards, "SHARD", 16)
+            patch.setattr(shards, "BLOCK", 4)
+            patch.setattr(shards, "SHARD", 16)
         yield

@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from wordodds.apps.classifier import TextClassifier
-    from wordodds.apps.detector import EssayDetector
+    from wordodds.apps.classifier.model import TextClassifier
+    from wordodds.apps.detector.model import EssayDetector
     from wordodds.core.bayes import NaiveBayes
     from wordodds.core.vectorizer import Vectorizer
 
@@ -13,9 +13,9 @@ __version__ = "0.1.0"
 __all__ = ["EssayDetector", "NaiveBayes", "TextClassifier", "Vectorizer"]
 
 _MODULES = {
-    "EssayDetector": "apps.detector",
+    "EssayDetector": "apps.detector.model",
     "NaiveBayes": "core.bayes",
-    "TextClassifier": "apps.classifier",
+    "TextClassifier": "apps.classifier.model",
     "Vectorizer": "core.vectorizer",
 }
 
@@ -25,3 +25,7 @@ def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'wordodds' has no attribute {name!r}")
     return getattr(import_module(f"wordodds.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -11,8 +11,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from wordodds._support.report import say
 from wordodds.core.errors import InputError
-from wordodds.core.report import say
 
 app = typer.Typer(
     help="Naive Bayes for essays, news, spam and your own labelled text.",
@@ -67,7 +67,7 @@ def train(
     encoding: Encoding = None,
 ) -> None:
     """Learn from a file of labelled texts and save the model."""
-    from wordodds.apps.commands import train
+    from wordodds.apps.classifier.commands import train
 
     train(file, out, text or (), label, encoding)
 
@@ -81,7 +81,7 @@ def predict(
     encoding: Encoding = None,
 ) -> None:
     """Label every row of a file, in order."""
-    from wordodds.apps.commands import predict
+    from wordodds.apps.classifier.commands import predict
 
     predict(model, file, out, text or (), encoding)
 
@@ -97,7 +97,7 @@ def evaluate(
     encoding: Encoding = None,
 ) -> None:
     """Cross-validate on a file of labelled texts."""
-    from wordodds.apps.commands import evaluate
+    from wordodds.apps.classifier.commands import evaluate
 
     evaluate(file, text or (), label, folds, group, as_json, encoding)
 
@@ -110,7 +110,7 @@ def explain(
 
     With no text, show the telling words of each label.
     """
-    from wordodds.apps.commands import explain
+    from wordodds.apps.classifier.commands import explain
 
     explain(model, text)
 

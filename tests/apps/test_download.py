@@ -107,7 +107,7 @@ def test_everything_lands_where_the_package_looks(kaggle, tmp_path, capsys):
     download((), tmp_path)
     assert contents(tmp_path) == EVERYTHING
     assert all(dataset.find(tmp_path) for dataset in SETS.values())
-    assert "100%" in "".join(capsys.readouterr())
+    assert f"sms: saved in {tmp_path / paths.SMS.name}." in capsys.readouterr().err
 
 
 def test_only_the_named_sets_are_fetched(kaggle, tmp_path):

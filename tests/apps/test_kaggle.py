@@ -76,7 +76,9 @@ def test_each_folder_meets_kaggles_rules(tmp_path, name):
 def test_the_embedded_source_is_the_packages_and_lacks_nothing_that_it_imports(tmp_path, name):
     build(tmp_path)
     modules = embedded(cells_of(tmp_path, name))
-    assert {"__init__.py", "apps/__init__.py", "apps/detector.py", "core/bayes.py"} <= set(modules)
+    assert {"__init__.py", "apps/__init__.py", "apps/detector/model.py", "core/bayes.py"} <= set(
+        modules
+    )
     assert not {"cli.py", "apps/kaggle.py"} & set(modules)
     for file, source in modules.items():
         assert source == (paths.PACKAGE / file).read_text("utf-8")

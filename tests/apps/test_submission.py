@@ -44,7 +44,7 @@ def test_the_textbook_method_ranks_by_scikit_learns_log_odds(wordodds, data):
 
     words = CountVectorizer(analyzer=lambda text: clean(text).split())
     counts = words.fit_transform(essays["text"])
-    common = counts.sum(axis=0).A1 >= 40
+    common = np.ravel(counts.sum(axis=0)) >= 40
     oracle = MultinomialNB().fit(counts[:, common], essays["generated"])
     scores = oracle.predict_joint_log_proba(words.transform(long["text"])[:, common])
     expected = rankdata(np.diff(scores)[:, 0].round(6))

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_array
 from sklearn.naive_bayes import MultinomialNB
 
 torch = pytest.importorskip("torch", reason='torch is an optional extra: pip install ".[torch]"')
@@ -11,7 +11,7 @@ from wordodds.apps.torch_bayes import TorchNaiveBayes, to_tensor  # noqa: E402
 @pytest.mark.parametrize("sparse", [True, False])
 def test_it_agrees_with_scikit_learn_and_survives_its_state_dict(sparse):
     rng = np.random.default_rng(0)
-    counts, classes = csr_matrix(rng.poisson(0.4, (60, 30))), rng.integers(3, size=60)
+    counts, classes = csr_array(rng.poisson(0.4, (60, 30))), rng.integers(3, size=60)
     tensor = to_tensor(counts) if sparse else to_tensor(counts).to_dense()
     model = TorchNaiveBayes(30, 3)
     model.load_state_dict(

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_array
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.naive_bayes import BernoulliNB, ComplementNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
@@ -31,7 +31,7 @@ def test_by_hand():
 @pytest.mark.parametrize(("seed", "alpha"), [(0, 1), (1, 0.01), (2, 0.5), (3, 7)])
 def test_it_agrees_with_scikit_learn(variant, seed, alpha):
     counts, labels = random_counts(seed)
-    ours = NaiveBayes(variant, alpha).fit(csr_matrix(counts), labels)
+    ours = NaiveBayes(variant, alpha).fit(csr_array(counts), labels)
     theirs = THEIRS[variant](alpha=alpha).fit(counts, labels)
     test = random_counts(seed + 1)[0] * 100  # long enough to underflow outside log space
     close = {"rtol": 0, "atol": 1e-9}
@@ -40,6 +40,16 @@ def test_it_agrees_with_scikit_learn(variant, seed, alpha):
         ours.predict_log_proba(test), theirs.predict_log_proba(test), **close
     )
     assert ours.predict(test).tolist() == theirs.predict(test).tolist()
+
+
+@each_variant
+def test_weights_agree_with_scikit_learn(variant):
+    counts, labels = random_counts(1)
+    weights = np.random.default_rng(0).random(len(labels))
+    ours, theirs = (
+        m.fit(counts, labels, weights) for m in (NaiveBayes(variant), THEIRS[variant]())
+    )
+    np.testing.assert_allclose(ours.predict_proba(counts), theirs.predict_proba(counts))
 
 
 @each_variant

@@ -1,3 +1,4 @@
+import hashlib
 import string
 
 from hypothesis import given
@@ -11,8 +12,9 @@ def test_cleaning_keeps_the_letters_of_every_script():
 
 
 def test_the_stop_list_is_nltks():
-    assert len(STOP_WORDS) == 198
-    assert "wouldn" in STOP_WORDS and "would" not in STOP_WORDS
+    # The checksum of the sorted words of corpora/stopwords/english in NLTK's own data.
+    nltks = "97f4fd27ecb1ef242e68e83c16b1f7a903d78a42eb719f6c1e7f40d313e97443"
+    assert hashlib.sha256(" ".join(sorted(STOP_WORDS)).encode()).hexdigest() == nltks
 
 
 def test_stemming_needs_no_download():

@@ -12,18 +12,19 @@ import pandas as pd
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
 
 from wordodds import NaiveBayes, Vectorizer
-from wordodds.core.counts import learn_and_count
+from wordodds._counting.ngrams import learn_and_count
+from wordodds._counting.tokens import UNSPACED, tokenize
 from wordodds.core.errors import InputError
-from wordodds.core.paths import PACKAGE
 from wordodds.core.text import clean
-from wordodds.core.tokens import UNSPACED, tokenize
 
 TRICKY = list("abAB  \n\t\0_1'.ΣσİIßẞé\u0301\x85\x1c中²😀\ud800") + ["ab ", "abcdefghi", "the "]
 text = st.one_of(st.text(max_size=30), st.lists(st.sampled_from(TRICKY), max_size=25).map("".join))
@@ -168,15 +169,27 @@ def test_mistakes_are_named(settings, texts, message):
         Vectorizer(**settings).fit(texts)
 
 
+def count_in_a_new_process(setup="", **environment):
+    script = "from wordodds import Vectorizer; print(Vectorizer().fit_transform(['aa bb aa']).data)"
+    command = [sys.executable, "-c", f"{setup}\n{script}"]
+    return subprocess.check_output(command, env=os.environ | environment).strip()
+
+
 def test_it_compiles_where_no_folder_can_keep_the_code():
-    script = """
-import numba.core.caching
-numba.core.caching.CacheImpl._locator_classes = []
-from wordodds import Vectorizer
-print(Vectorizer().fit_transform(["aa bb aa"]).toarray())
-"""
-    environment = os.environ | {"PYTHONPATH": str(PACKAGE.parent)}
-    assert (
-        subprocess.check_output([sys.executable, "-c", script], env=environment).strip()
-        == b"[[2 1]]"
-    )
+    no_folder = "import numba.core.caching; numba.core.caching.CacheImpl._locator_classes = []"
+    assert count_in_a_new_process(no_folder) == b"[2 1]"
+
+
+def test_a_damaged_cache_costs_only_time(tmp_path):
+    count_in_a_new_process(NUMBA_CACHE_DIR=str(tmp_path))
+    kept = list(tmp_path.rglob("*.nb[ic]"))
+    assert kept
+    for file in kept:
+        file.write_bytes(b"")
+    assert count_in_a_new_process(NUMBA_CACHE_DIR=str(tmp_path)) == b"[2 1]"
+
+
+def test_counts_are_sparse_arrays_that_linear_models_accept():
+    counts = Vectorizer().fit_transform(["good day", "bad day"])
+    assert isinstance(counts, csr_array)
+    assert LinearSVC().fit(counts, [1, 0]).predict(counts).tolist() == [1, 0]

@@ -7,10 +7,10 @@ from shutil import copyfile
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from wordodds._support.files import replacing
+from wordodds._support.report import say
 from wordodds.core import paths
 from wordodds.core.errors import InputError
-from wordodds.core.files import replacing
-from wordodds.core.report import say
 
 SETS = {
     "competition": paths.COMPETITION,

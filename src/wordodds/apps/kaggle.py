@@ -7,10 +7,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from wordodds._support.files import replacing
+from wordodds._support.report import printable, say
 from wordodds.core import paths
 from wordodds.core.errors import InputError
-from wordodds.core.files import replacing
-from wordodds.core.report import printable, say
 
 Cell = dict[str, Any]
 

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from wordodds.apps.detector import EssayDetector
+from wordodds._support.files import check_output, replacing
+from wordodds._support.report import say, working
+from wordodds.apps.detector.model import EssayDetector
 from wordodds.core import paths
 from wordodds.core.errors import InputError
 from wordodds.core.essays import load_test_essays, load_training_essays
-from wordodds.core.files import check_output, replacing
-from wordodds.core.report import say, working
 from wordodds.core.vectorizer import Vectorizer
 
 

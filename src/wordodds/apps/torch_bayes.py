@@ -4,15 +4,15 @@ from typing import Self
 
 import numpy as np
 import torch
-from scipy.sparse import coo_matrix, spmatrix
+from scipy.sparse import coo_array, sparray
 
 from wordodds.core.errors import InputError
-from wordodds.core.probabilities import smooth
+from wordodds.core.probabilities import log_joint, priors, word_probabilities
 
 
-def to_tensor(counts: spmatrix, device: torch.device | str = "cpu") -> torch.Tensor:
+def to_tensor(counts: sparray, device: torch.device | str = "cpu") -> torch.Tensor:
     """A sparse tensor of shape (texts, words) from a `Vectorizer`'s counts."""
-    counts = coo_matrix(counts)
+    counts = coo_array(counts)
     places = torch.from_numpy(np.stack([counts.row, counts.col]))
     values = torch.from_numpy(counts.data.astype(np.float32))
     tensor = torch.sparse_coo_tensor(places, values, counts.shape, check_invariants=True)
@@ -36,16 +36,16 @@ class TorchNaiveBayes(torch.nn.Module):
 
     def fit(self, counts: torch.Tensor, classes: torch.Tensor) -> Self:
         """Learn from counts of shape (texts, words), sparse or dense, and classes from 0."""
-        n_words, n_classes = self.log_likelihood.shape
+        n_classes = len(self.log_prior)
         membership = torch.nn.functional.one_hot(classes.long(), n_classes).to(counts.dtype)
         word_counts = counts.t() @ membership
-        self.log_prior = membership.mean(dim=0).log()
-        self.log_likelihood = smooth(word_counts, word_counts.sum(dim=0), n_words, self.alpha).log()
+        self.log_prior = priors(membership.sum(dim=0)).log()
+        self.log_likelihood = word_probabilities(word_counts.t(), self.alpha).log().t()
         return self
 
     def forward(self, counts: torch.Tensor) -> torch.Tensor:
         """log P(class) + log P(text | class), of shape (texts, classes)."""
-        return counts @ self.log_likelihood + self.log_prior
+        return log_joint(counts, self.log_likelihood, self.log_prior)
 
     def predict(self, counts: torch.Tensor) -> torch.Tensor:
         """The likeliest class of each text."""

@@ -4,13 +4,21 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets, unique_labels
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
 from wordodds.core.errors import InputError
-from wordodds.core.probabilities import log_normalize, log_word_probabilities, smooth, sum_by_class
+from wordodds.core.probabilities import (
+    complement,
+    log_joint,
+    log_normalize,
+    presence_probabilities,
+    priors,
+    sum_by_class,
+    word_probabilities,
+)
 
 VARIANTS = ("multinomial", "bernoulli", "complement")
 
@@ -35,13 +43,22 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         self.variant = variant
         self.alpha = alpha
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Learn from counts X of shape (texts, words), and one label for each text."""
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn from counts X of shape (texts, words), and one label for each text.
+
+        A text with a `sample_weight` of 2 counts as two copies of it.
+        """
         if hasattr(self, "classes_"):
             del self.classes_
-        return self.partial_fit(X, y)
+        return self.partial_fit(X, y, sample_weight=sample_weight)
 
-    def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
+    def partial_fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        classes: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
         """Add a batch of texts. If the first batch lacks a class, name them all in `classes`."""
         if self.variant not in VARIANTS:
             raise InputError(f"variant must be one of {VARIANTS}, not {self.variant!r}.")
@@ -50,12 +67,13 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         first = not hasattr(self, "classes_")
         X, y = validate_data(self, X, y, accept_sparse="csr", reset=first)
         check_classification_targets(y)
-        counts = self._evidence(X)
+        counts = self._as_counts(X)
+        weights = _as_weights(sample_weight, counts.shape[0])
         if first:
             self._start(unique_labels(y if classes is None else classes))
         if unknown := np.setdiff1d(y, self.classes_).tolist():
             raise InputError(f"The label {unknown[0]!r} is not among the first batch's `classes`.")
-        self._count(counts, np.searchsorted(self.classes_, y))
+        self._count(counts, np.searchsorted(self.classes_, y), weights)
         self._smooth()
         return self
 
@@ -66,34 +84,35 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         self.class_count_ = np.zeros(len(classes))
         self.feature_count_ = np.zeros((len(classes), self.n_features_in_))
 
-    def _count(self, counts: csr_matrix, classes: np.ndarray) -> None:
-        self.class_count_ += np.bincount(classes, minlength=len(self.classes_))
-        self.feature_count_ += sum_by_class(counts, classes, len(self.classes_)).toarray()
+    def _count(self, counts: csr_array, classes: np.ndarray, weights: np.ndarray) -> None:
+        n_classes = len(self.classes_)
+        self.class_count_ += np.bincount(classes, weights, n_classes)
+        self.feature_count_ += sum_by_class(counts, classes, n_classes, weights).toarray()
 
     def _smooth(self) -> None:
         words, texts = self.feature_count_, self.class_count_
         with np.errstate(divide="ignore"):  # a class that no batch has held yet gets log 0
-            self.class_log_prior_ = np.log(texts / texts.sum())
+            self.class_log_prior_ = np.log(priors(texts))
         if self.variant == "multinomial":
-            self.feature_log_prob_ = log_word_probabilities(words, self.alpha)
-        elif self.variant == "bernoulli":  # two outcomes: the word is in the text, or it is not
-            self.feature_log_prob_ = np.log(smooth(words, texts[:, None], 2, self.alpha))
+            self.feature_log_prob_ = np.log(word_probabilities(words, self.alpha))
+        elif self.variant == "bernoulli":
+            self.feature_log_prob_ = np.log(presence_probabilities(words, texts, self.alpha))
         else:
-            self.feature_log_prob_ = -log_word_probabilities(words.sum(axis=0) - words, self.alpha)
+            self.feature_log_prob_ = -np.log(word_probabilities(complement(words), self.alpha))
 
     def predict_joint_log_proba(self, X: ArrayLike) -> np.ndarray:
         """log P(class) + log P(text | class), of shape (texts, classes)."""
         check_is_fitted(self, "classes_")
-        counts = self._evidence(validate_data(self, X, accept_sparse="csr", reset=False))
+        counts = self._as_counts(validate_data(self, X, accept_sparse="csr", reset=False))
         if self.variant == "multinomial":
-            return self.class_log_prior_ + counts @ self.feature_log_prob_.T
+            return log_joint(counts, self.feature_log_prob_.T, self.class_log_prior_)
         if self.variant == "complement":
-            return counts @ self.feature_log_prob_.T
+            return log_joint(counts, self.feature_log_prob_.T, log_priors=0)
         # Start as if every word were absent, then swap in the words that are present.
-        texts = self.class_count_[:, None]
-        absent = np.log(smooth(texts - self.feature_count_, texts, 2, self.alpha))
-        swaps = counts @ (self.feature_log_prob_ - absent).T
-        return self.class_log_prior_ + absent.sum(axis=1) + swaps
+        lackers = self.class_count_[:, None] - self.feature_count_
+        absent = np.log(presence_probabilities(lackers, self.class_count_, self.alpha))
+        swaps = self.feature_log_prob_ - absent
+        return log_joint(counts, swaps.T, self.class_log_prior_ + absent.sum(axis=1))
 
     def predict_log_odds(self, X: ArrayLike) -> np.ndarray:
         """log P(second class | text) - log P(first class | text), when there are two classes."""
@@ -115,12 +134,19 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         best = self.predict_joint_log_proba(X).argmax(axis=1)
         return self.classes_[best]
 
-    def _evidence(self, X: ArrayLike) -> csr_matrix:
+    def _as_counts(self, X: ArrayLike) -> csr_array:
         check_non_negative(X, "NaiveBayes")
-        return csr_matrix(csr_matrix(X) > 0 if self.variant == "bernoulli" else X, dtype=float)
+        return csr_array(csr_array(X) > 0 if self.variant == "bernoulli" else X, dtype=float)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.input_tags.positive_only = True
         tags.classifier_tags.poor_score = True  # on scikit-learn's test blobs, which are not counts
         return tags
+
+
+def _as_weights(sample_weight: ArrayLike | None, n_texts: int) -> np.ndarray:
+    weights = np.ones(n_texts) if sample_weight is None else np.asarray(sample_weight, float)
+    if weights.shape != (n_texts,) or not (weights >= 0).all() or not 0 < weights.sum() < np.inf:
+        raise InputError("sample_weight must be one number from 0 up for each text, not all zero.")
+    return weights

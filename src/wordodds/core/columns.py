@@ -13,10 +13,10 @@ from statistics import fmean
 import pandas as pd
 import pyarrow as pa
 
-from wordodds.core.delimited import LABEL_NAMES, TEXT_NAMES, fold, recurs
+from wordodds._reading.delimited import LABEL_NAMES, TEXT_NAMES, recurs, simplified
+from wordodds._support.limits import MAX_CLASSES
+from wordodds._support.report import printable, say
 from wordodds.core.errors import InputError
-from wordodds.core.limits import MAX_CLASSES
-from wordodds.core.report import printable, say
 from wordodds.core.table import read_table
 
 # Columns about a text, known by their name or by their values: links and dates.
@@ -90,11 +90,11 @@ def read_unlabelled(
 ) -> tuple[list[str], list[str]]:
     """The id and the text of every row. `remembered` is the columns that a model learned from."""
     table = read_table(path, encoding=encoding, expect=["id", *map(str, text), *remembered])
-    names = {fold(name): name for name in table.columns}
+    names = {simplified(name): name for name in table.columns}
     columns = [find_column(table, name) for name in text]
     if not columns:
         sample = _sample(table)
-        columns = [names.get(fold(name), "") for name in remembered]
+        columns = [names.get(simplified(name), "") for name in remembered]
         # A number says little about another file, so it counts only if it points at prose.
         numbers = [name for name in columns if name.isdecimal()]
         if not (columns and all(columns) and all(_prose(sample.get(n, [])) for n in numbers)):
@@ -108,7 +108,7 @@ def find_column(table: pd.DataFrame, *names_or_numbers: str | int) -> str:
     """The first of these columns that exists: a name in any case, or a number from 1."""
     for wanted in map(str, names_or_numbers):
         found = [name for name in table.columns if name == wanted]
-        found += [name for name in table.columns if fold(name) == fold(wanted)]
+        found += [name for name in table.columns if simplified(name) == simplified(wanted)]
         found += [name for n, name in enumerate(table.columns, 1) if str(n) == wanted]
         if found:
             return found[0]
@@ -125,7 +125,9 @@ def tidy_labels(labels: Iterable[str]) -> list[str]:
     commonest: dict[str, str] = {}
     tidy = {}
     for label, _ in Counter(trimmed).most_common():
-        tidy[label] = commonest.setdefault(re.sub(r"^(-?\d+)\.0+$", r"\1", fold(label)), label)
+        tidy[label] = commonest.setdefault(
+            re.sub(r"^(-?\d+)\.0+$", r"\1", simplified(label)), label
+        )
     return [tidy[label] for label in trimmed]
 
 
@@ -145,9 +147,13 @@ def _sample(table: pd.DataFrame, without: Sequence[str] = ()) -> Sample:
     rows = table.iloc[random.Random(0).sample(range(len(table)), min(len(table), 1000))]
     sample = {}
     for name in table.columns.difference(without, sort=False):
-        cells = [fold(cell[:100]) for cell in rows[name].to_numpy() if cell.strip()]
-        about = ABOUT_NAME.search(fold(name)) or (cells and all(map(ABOUT_VALUE.match, cells)))
-        if not about and (len(cells) > len(rows) / 10 or fold(name) in TEXT_NAMES + LABEL_NAMES):
+        cells = [simplified(cell[:100]) for cell in rows[name].to_numpy() if cell.strip()]
+        about = ABOUT_NAME.search(simplified(name)) or (
+            cells and all(map(ABOUT_VALUE.match, cells))
+        )
+        if not about and (
+            len(cells) > len(rows) / 10 or simplified(name) in TEXT_NAMES + LABEL_NAMES
+        ):
             sample[name] = cells
     return sample
 
@@ -157,12 +163,12 @@ def _prose(cells: list[str]) -> bool:
 
 
 def _guess_text(table: pd.DataFrame, sample: Sample) -> list[str]:
-    named = [name for name in sample if fold(name).endswith(TEXT_NAMES)]
+    named = [name for name in sample if simplified(name).endswith(TEXT_NAMES)]
     lettered = [name for name in sample if re.search(r"[^\W\d]", "".join(sample[name]))]
-    wordy = [name for name in lettered if fold(name) not in LABEL_NAMES]
+    wordy = [name for name in lettered if simplified(name) not in LABEL_NAMES]
     prose = [name for name in wordy if _prose(sample[name])]
     found = (
-        [name for name in named if fold(name) == "text"]
+        [name for name in named if simplified(name) == "text"]
         or [name for name in prose if not recurs(sample[name])]
         or prose
         or named
@@ -178,8 +184,8 @@ def _guess_text(table: pd.DataFrame, sample: Sample) -> list[str]:
 
 def _guess_label(table: pd.DataFrame, sample: Sample) -> str:
     found = (
-        [name for name in sample if fold(name) == "label"]
-        or [name for name in sample if fold(name) in LABEL_NAMES]
+        [name for name in sample if simplified(name) == "label"]
+        or [name for name in sample if simplified(name) in LABEL_NAMES]
         or [name for name, cells in sample.items() if recurs(cells) and len(set(cells)) > 1]
         or [name for name, cells in sample.items() if recurs(cells) or len(table) < 20]
     )

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from wordodds._support.report import say
 from wordodds.core import paths
 from wordodds.core.columns import find_column
 from wordodds.core.errors import InputError
-from wordodds.core.report import say
 from wordodds.core.table import read_table
 from wordodds.core.text import to_competition_alphabet
 

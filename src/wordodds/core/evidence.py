@@ -3,22 +3,25 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_array
 
-from wordodds.core.probabilities import smooth, sum_by_class
+from wordodds.core.probabilities import log_odds, presence_probabilities, sum_by_class
 from wordodds.core.validation import SMALLEST_GROUP, zeros_and_ones
 
+FEW_ESSAYS = 3  # a word in fewer of a group's essays may be a slip or a quotation
+SMALL_SHARE = 1 / 50  # in a small group, this share of its essays is enough
 
-def word_evidence(counts: csr_matrix, labels: ArrayLike, words: ArrayLike) -> pd.DataFrame:
+
+def word_evidence(counts: csr_array, labels: ArrayLike, words: ArrayLike) -> pd.DataFrame:
     """For each word, the smoothed share of each class's essays that hold it, and the log ratio."""
     y = zeros_and_ones(labels)
     holders = sum_by_class(counts.sign(), y, 2).toarray()
-    human, llm = smooth(holders, np.bincount(y)[:, None], outcomes=2, alpha=1)
-    return pd.DataFrame({"human": human, "LLM": llm, "evidence": np.log(llm / human)}, index=words)
+    human, llm = presence_probabilities(holders, np.bincount(y), alpha=1)
+    return pd.DataFrame({"human": human, "LLM": llm, "evidence": log_odds(human, llm)}, index=words)
 
 
 def telling_words(
-    counts: csr_matrix, labels: ArrayLike, words: ArrayLike, prompts: ArrayLike, sources: ArrayLike
+    counts: csr_array, labels: ArrayLike, words: ArrayLike, prompts: ArrayLike, sources: ArrayLike
 ) -> pd.DataFrame:
     """The rows of `word_evidence` that are a habit of the class they favour.
 
@@ -26,23 +29,27 @@ def telling_words(
     two of its sources. If it has fewer prompts or sources than that, all of them will do.
     """
     table, y = word_evidence(counts, labels, words), zeros_and_ones(labels)
-    habit = (table["evidence"] != 0).to_numpy(copy=True)
-    for label in (0, 1):
-        own, favours_other = counts[y == label].sign(), (table["evidence"] > 0).to_numpy() != label
-        habit &= favours_other | (own.getnnz(axis=0) >= 3)
-        for groups, share in (prompts, 0.5), (sources, 0):
-            uses = _used_by(own, np.asarray(groups)[y == label])
-            needed = min(len(uses), max(2, share * len(uses)))
-            habit &= favours_other | (uses.sum(axis=0) >= needed)
-    return table[habit]
+    telling = np.zeros(len(table), bool)
+    for label, favoured in enumerate([table["evidence"] < 0, table["evidence"] > 0]):
+        own = y == label
+        present = counts[own].sign()
+        telling |= (
+            favoured.to_numpy()
+            & (present.count_nonzero(axis=0) >= FEW_ESSAYS)
+            & _is_widespread(present, np.asarray(prompts)[own], share_of_groups=0.5)
+            & _is_widespread(present, np.asarray(sources)[own], share_of_groups=0)
+        )
+    return table[telling]
 
 
-def _used_by(present: csr_matrix, groups: np.ndarray) -> np.ndarray:
-    """(groups, words): is it in 3 of the group's essays, or in 1 in 50 of a small group's?"""
+def _is_widespread(present: csr_array, groups: np.ndarray, share_of_groups: float) -> np.ndarray:
+    """For each word: is it used in that share of the groups, and in two of them at least?"""
     names, numbers, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     holders = sum_by_class(present, numbers, len(sizes)).toarray()
-    uses = holders >= np.minimum(3, sizes / 50)[:, None]
-    return uses[(sizes >= SMALLEST_GROUP) & (names != "")]  # essays with no name are no one group
+    uses = holders >= np.minimum(FEW_ESSAYS, SMALL_SHARE * sizes)[:, None]
+    uses = uses[(sizes >= SMALLEST_GROUP) & (names != "")]  # essays with no name are no one group
+    needed = min(len(uses), max(2, share_of_groups * len(uses)))
+    return uses.sum(axis=0) >= needed
 
 
 def top(values: pd.Series, n: int = 10) -> pd.Series:

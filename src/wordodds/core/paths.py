@@ -4,8 +4,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from wordodds._support.report import say
 from wordodds.core.errors import InputError
-from wordodds.core.report import say
 
 PACKAGE = Path(__file__).resolve().parents[1]
 SAMPLE = PACKAGE / "sample"

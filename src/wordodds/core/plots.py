@@ -11,7 +11,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgba
 
-from wordodds.core.report import printable
+from wordodds._support.report import printable
 
 CLASSES = ["human", "LLM"]  # the names of labels 0 and 1
 COLOURS = {"human": "#2b7bba", "LLM": "#e8801a"}

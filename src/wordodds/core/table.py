@@ -18,17 +18,17 @@ import pyarrow.json
 from charset_normalizer import from_bytes
 from pandas.arrays import ArrowStringArray
 
-from wordodds.core.delimited import BATCH_ROWS, Reading, from_rows, read_delimited
+from wordodds._reading.delimited import BATCH_ROWS, Reading, from_rows, read_delimited
+from wordodds._support.limits import MAX_FILE_BYTES, MAX_TEXT_BYTES
+from wordodds._support.report import printable, say
 from wordodds.core.errors import InputError
-from wordodds.core.limits import MAX_FILE_BYTES, MAX_TEXT_BYTES
-from wordodds.core.report import printable, say
 
 BLOCK = 2**20
 ZIP, GZIP, PARQUET = b"PK\3\4", b"\x1f\x8b", b"PAR1\x15"  # how such files begin
 NOT_A_TABLE = re.compile(r"/$|(^|/)(\.|readme|licen[cs]e)[^/]*$", re.IGNORECASE)
 ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
-# What the libraries raise over a damaged file. A workbook's broken XML gives the first two.
-DAMAGE = (SyntaxError, TypeError, ValueError, LookupError, RuntimeError, EOFError, zlib.error)
+# What the libraries raise over a damaged file. A workbook's broken XML gives the first.
+DAMAGE = (SyntaxError, ValueError, LookupError, RuntimeError, EOFError, zlib.error)
 
 
 def read_table(

@@ -63,7 +63,7 @@ def to_competition_alphabet(text: str) -> str:
     >>> to_competition_alphabet("A car-free café (it’s nice).\\n\\nGo!")
     "A carfree cafe it's nice. Go!"
     """
-    new = text if text.isascii() else _NOT_ASCII.sub(lambda found: _plain(found[0]), text)
+    new = text if text.isascii() else _NOT_ASCII.sub(lambda found: _in_alphabet(found[0]), text)
     new = new.encode().translate(_TO_SPACE, _DELETED).decode().strip()  # bytes translate fastest
     while "  " in new:
         new = new.replace("  ", " ")
@@ -71,11 +71,11 @@ def to_competition_alphabet(text: str) -> str:
 
 
 @cache
-def _plain(character: str) -> str:
+def _in_alphabet(character: str) -> str:
     """Straight quotes, Latin letters without accents, and the letters of other scripts."""
-    plain = _STRAIGHT_QUOTES.get(character) or unicodedata.normalize("NFD", character)[0]
+    bare = _STRAIGHT_QUOTES.get(character) or unicodedata.normalize("NFD", character)[0]
     if character.isspace():
         return " "
-    if plain.isascii():
-        return plain
+    if bare.isascii():
+        return bare
     return character if is_letter(character) and not "\u0300" <= character <= "\u036f" else ""

@@ -5,13 +5,19 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_array
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
+from wordodds._support.report import say
 from wordodds.core.errors import InputError
-from wordodds.core.probabilities import log_word_probabilities, sum_by_class
-from wordodds.core.report import say
+from wordodds.core.probabilities import (
+    log_joint,
+    log_odds,
+    priors,
+    sum_by_class,
+    word_probabilities,
+)
 from wordodds.core.vectorizer import Vectorizer
 
 Folds = Mapping[str, np.ndarray]  # a fold's name -> the rows it holds out; the others train
@@ -51,7 +57,7 @@ def _large_enough(y: np.ndarray, masks: dict[str, np.ndarray]) -> Folds:
 
 
 def cross_validate(
-    counts: csr_matrix,
+    counts: csr_array,
     labels: ArrayLike,
     folds: Folds,
     min_occurrence: Iterable[int] = (1,),
@@ -76,12 +82,11 @@ def cross_validate(
             raise InputError(f"{name} needs both classes, held out and in training.")
         for value in values:
             if (kept := words.sum(axis=0) >= value).any():
-                human, llm = log_word_probabilities(words[:, kept], alpha)
                 evidence = np.zeros(len(kept))  # a word outside the vocabulary adds nothing
-                evidence[kept] = llm - human
-                log_odds = np.log(texts[1] / texts[0]) + held_counts @ evidence
-                accuracy = np.mean((log_odds > 0) == truth)
-                rows.append((name, value, kept.sum(), accuracy, roc_auc_score(truth, log_odds)))
+                evidence[kept] = log_odds(*word_probabilities(words[:, kept], alpha))
+                odds = log_joint(held_counts, evidence, log_odds(*priors(texts)))
+                accuracy = np.mean((odds > 0) == truth)
+                rows.append((name, value, kept.sum(), accuracy, roc_auc_score(truth, odds)))
     scores = pd.DataFrame(rows, columns=["fold", "min_occurrence", "vocabulary", "accuracy", "auc"])
     if skipped := [v for v in values if (scores["min_occurrence"] == v).sum() < len(folds)]:
         say(f"Skipped min_occurrence {', '.join(map(str, skipped))}: a fold has no words left.")

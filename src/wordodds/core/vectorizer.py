@@ -1,20 +1,25 @@
-"""Texts to a matrix of counts: one row for each text, one column for each word or n-gram."""
+"""Texts to a matrix of counts: one row for each text, one column for each word or n-gram.
+
+Cut each text into tokens, number the distinct ones, and count. Notebook 4 does that by hand;
+here a compiled engine does it, with the same result, and you need not read the engine.
+"""
 
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_array
 
-from wordodds.core import _loops, text
-from wordodds.core.counts import count, learn_and_count
+from wordodds._counting.compiling import load_numba
+from wordodds._counting.ngrams import count, learn_and_count
+from wordodds._counting.tokens import Tokens, tokenize
+from wordodds._support.estimator import Transformer
+from wordodds.core import text
 from wordodds.core.errors import InputError
-from wordodds.core.estimator import TextEstimator
-from wordodds.core.tokens import Tokens, tokenize
 
 
-class Vectorizer(TextEstimator):
+class Vectorizer(Transformer):
     """Count word or character n-grams, on all cores. Columns are in alphabetical order.
 
     analyzer: "word" or "char".
@@ -60,10 +65,10 @@ class Vectorizer(TextEstimator):
         self.fit_transform(texts)
         return self
 
-    def fit_transform(self, texts: Iterable[str], y: object = None) -> csr_matrix:
+    def fit_transform(self, texts: Iterable[str], y: object = None) -> csr_array:
         """Learn the vocabulary and count. The shape is (texts, vocabulary)."""
         self._check_settings()
-        _loops.load_numba()  # even for a few texts: larger ones usually follow
+        load_numba()  # even for a few texts: larger ones usually follow
         ngrams, counts = learn_and_count(
             self._tokenize(texts), self.ngram_range, self.min_occurrence, self.binary
         )
@@ -74,12 +79,13 @@ class Vectorizer(TextEstimator):
             )
         self.ngrams_ = ngrams
         vars(self).pop("vocabulary_", None)
-        return counts
+        return self._as_output(counts, texts)
 
-    def transform(self, texts: Iterable[str]) -> csr_matrix:
+    def transform(self, texts: Iterable[str]) -> csr_array:
         """Count what is in the vocabulary, and skip the rest."""
         self._check_fitted()
-        return count(self._tokenize(texts), self.ngrams_, self.binary)
+        counts = count(self._tokenize(texts), self.ngrams_, self.binary)
+        return self._as_output(counts, texts)
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         """The word or n-gram of each column."""

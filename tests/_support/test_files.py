@@ -1,8 +1,8 @@
 import pytest
 
+from wordodds._support.files import check_output, replacing
+from wordodds._support.report import progress, say, working
 from wordodds.core.errors import InputError
-from wordodds.core.files import check_output, replacing
-from wordodds.core.report import progress, say, working
 
 
 def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):
@@ -35,3 +35,11 @@ def test_progress_shows_only_at_a_terminal(monkeypatch, capsys):
     assert progress(steps, "Working").desc == "Working"
     with working("Training"):
         assert "Training..." in capsys.readouterr().err
+
+
+def test_an_output_that_cannot_be_written_is_named_before_the_work(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match=r"Cannot write .*file.sub.out\.csv: "):
+        check_output(tmp_path / "file" / "sub" / "out.csv")
+    check_output(tmp_path / "new" / "out.csv")
+    assert not (tmp_path / "new").exists()

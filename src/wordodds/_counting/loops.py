@@ -7,19 +7,16 @@ Words and n-grams get their numbers from a hash table with linear probing: `keys
 what a number stands for, and `slots` holds number + 1 at or after the key's first slot, 0 if free.
 """
 
-import sys
-import threading
-from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
 
 Array = Any  # a numpy array when compiled, a memoryview when interpreted
-LOW_31 = 2**31 - 1
-LOW_49 = 2**49 - 1
-INEXACT = 2**60
-U = np.uintp  # an unsigned index spares numba the test for a negative one
+LOW_31 = 2**31 - 1  # an n-gram's key holds two numbers of 31 bits
+LOW_49 = 2**49 - 1  # a word's key holds eight letters of 7 bits: all but the first of them
+INEXACT = 2**60  # marks the key of a word that does not fit, so that others may share it
+SPACE = ord(" ")
+unsigned = np.uintp  # such an index spares numba the test for a negative one
 
 
 def first_slot(key: int) -> int:
@@ -44,7 +41,8 @@ def number_words(
 ) -> int:  # fmt: skip
     """Write the number of each word to `ids`, and return how many distinct words are known.
 
-    roles[code] is 0 between words, a letter to use within a word, or minus a token of its own.
+    roles[code] says what a character does: 0 parts words; a positive number is the letter to add
+    to a word (in lower case, say); a negative one, negated, is a token of its own.
     Word number w is spelled in `letters` from starts[w], with a space after it.
     """
     mask = len(slots) - 1
@@ -52,14 +50,14 @@ def number_words(
     for text in range(len(bounds) - 1):
         at, end = bounds[text], bounds[text + 1]
         while at < end:
-            role = roles[codes[U(at)]]
+            role = roles[codes[unsigned(at)]]
             start = at
             at += 1
             if role == 0:
                 continue
             key = bits = abs(role)
             while role > 0 and at < end:
-                role = roles[codes[U(at)]]
+                role = roles[codes[unsigned(at)]]
                 if role <= 0:
                     break
                 key = ((key & LOW_49) << 7) ^ (key >> 49) ^ role
@@ -74,28 +72,28 @@ def number_words(
 
             slot = first_slot(key) & mask
             while True:
-                word = slots[U(slot)] - 1
+                word = slots[unsigned(slot)] - 1
                 if word < 0:
                     word = size
                     size += 1
                     slots[slot], keys[word] = size, key
                     for i in range(length):
-                        letters[starts[word] + i] = abs(roles[codes[U(start + i)]])
-                    letters[starts[word] + length] = 32
+                        letters[starts[word] + i] = abs(roles[codes[unsigned(start + i)]])
+                    letters[starts[word] + length] = SPACE
                     starts[size] = starts[word] + length + 1
                     break
-                if keys[U(word)] == key:
+                if keys[unsigned(word)] == key:
                     if key < INEXACT:
                         break
                     spelled, i = starts[word], 0
                     while i < length:
-                        if letters[U(spelled + i)] != abs(roles[codes[U(start + i)]]):
+                        if letters[unsigned(spelled + i)] != abs(roles[codes[unsigned(start + i)]]):
                             break
                         i += 1
-                    if i == length and letters[spelled + i] == 32:
+                    if i == length and letters[spelled + i] == SPACE:
                         break
                 slot = (slot + 1) & mask
-            ids[U(out)] = word
+            ids[unsigned(out)] = word
             out += 1
         id_bounds[text + 1] = out
     return size
@@ -113,15 +111,15 @@ def number_characters(
     for text in range(len(bounds) - 1):
         at, end = bounds[text], bounds[text + 1]
         while at < end:
-            role = roles[codes[U(at)]]
+            role = roles[codes[unsigned(at)]]
             at += 1
-            while at < end and role & roles[codes[U(at)]] < 0:  # both are negative
-                role = -32
+            while at < end and role & roles[codes[unsigned(at)]] < 0:  # both are negative
+                role = -SPACE
                 at += 1
             if numbers[abs(role)] == 0:
                 size += 1
                 numbers[abs(role)] = size
-            ids[U(out)] = numbers[abs(role)] - 1
+            ids[unsigned(out)] = numbers[abs(role)] - 1
             out += 1
         id_bounds[text + 1] = out
     return size
@@ -142,32 +140,32 @@ def count_ngrams(
     for text in range(len(bounds) - 1):
         start, row_start = bounds[text], out
         for i in range(bounds[text + 1] - start):
-            grams[i] = ids[U(start + i)]
+            grams[i] = ids[unsigned(start + i)]
         for n in range(1, longest + 1):
             fitting = bounds[text + 1] - start - n + 1
             for i in range(fitting if n > 1 else 0):
-                key = (grams[i] << 31) | ids[U(start + i + n - 1)]
+                key = (grams[i] << 31) | ids[unsigned(start + i + n - 1)]
                 slot = first_slot(key) & mask
-                gram = slots[U(slot)] - 1
-                while gram >= 0 and keys[U(gram)] != key:
+                gram = slots[unsigned(slot)] - 1
+                while gram >= 0 and keys[unsigned(gram)] != key:
                     slot = (slot + 1) & mask
-                    gram = slots[U(slot)] - 1
+                    gram = slots[unsigned(slot)] - 1
                 if gram < 0:
                     gram = size
                     size += 1
                     slots[slot], keys[gram], lengths[gram] = size, key, n
                 grams[i] = gram
             for i in range(fitting if len(totals) else 0):
-                totals[U(grams[i])] += 1
+                totals[unsigned(grams[i])] += 1
             for i in range(fitting if n >= shortest else 0):
                 # No `if` here: whether an n-gram is new to its row is too hard for a CPU to guess.
-                place = written[U(grams[i])]
+                place = written[unsigned(grams[i])]
                 is_new = place <= row_start
                 out += is_new
-                written[U(grams[i])] = place = max(place, out * is_new)
-                columns[U(place - 1)] = grams[i]
+                written[unsigned(grams[i])] = place = max(place, out * is_new)
+                columns[unsigned(place - 1)] = grams[i]
                 if len(counts):
-                    counts[U(place - 1)] += 1
+                    counts[unsigned(place - 1)] += 1
         row_bounds[text + 1] = out
     return size
 
@@ -177,44 +175,10 @@ def renumber(ids: Array, counts: Array, bounds: Array, new_ids: Array) -> int:
     out = start = 0
     for text in range(1, len(bounds)):
         for at in range(start, bounds[text]):
-            new = new_ids[U(ids[U(at)])]
-            ids[U(out)] = new
+            new = new_ids[unsigned(ids[unsigned(at)])]
+            ids[unsigned(out)] = new
             if len(counts):
-                counts[U(out)] = counts[U(at)]
+                counts[unsigned(out)] = counts[unsigned(at)]
             out += new >= 0
         start, bounds[text] = bounds[text], out
     return out
-
-
-_compiling = threading.Lock()
-
-
-@cache
-def load_numba() -> Any:
-    """Import numba. From then on every loop runs compiled."""
-    import numba.extending
-
-    numba.extending.register_jitable(first_slot)
-    return numba
-
-
-@cache
-def _compiled(loop: Callable) -> Callable:
-    try:
-        return load_numba().njit(loop, nogil=True, cache=True)
-    except RuntimeError:  # there is no folder to keep the compiled code in
-        return load_numba().njit(loop, nogil=True)
-
-
-def worth_compiling(size: int) -> bool:
-    """The interpreter finishes a few pages of text sooner than numba can load."""
-    return size > 50_000 or "numba" in sys.modules
-
-
-def run(loop: Callable, *arguments: Any) -> Any:
-    """Call a loop, whose first argument is the array that it works through."""
-    if not worth_compiling(len(arguments[0])):
-        return loop(*(a.data if isinstance(a, np.ndarray) else a for a in arguments))
-    with _compiling:
-        compiled = _compiled(loop)
-    return compiled(*arguments)

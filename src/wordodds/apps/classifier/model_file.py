@@ -6,14 +6,14 @@ from typing import Any
 from zipfile import ZipFile
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_array
 
-from wordodds.apps.calibration import Calibration
-from wordodds.apps.features import VIEWS
+from wordodds._counting.vocabulary import Vocabulary
+from wordodds._support.files import replacing
+from wordodds._support.limits import MAX_FILE_BYTES
+from wordodds.apps.classifier.calibration import Calibration
+from wordodds.apps.classifier.features import VIEWS
 from wordodds.core.errors import InputError
-from wordodds.core.files import replacing
-from wordodds.core.limits import MAX_FILE_BYTES
-from wordodds.core.vocabulary import Vocabulary
 
 KIND, FORMAT = "wordodds.TextClassifier", 1
 
@@ -77,7 +77,7 @@ def _attributes(header: dict[str, Any], arrays: Any) -> dict[str, Any]:
         for view, words in enumerate(header["words"])
     ]
     shape = (sum(map(len, vocabularies)), len(labels))
-    counts = csr_matrix((arrays["counts"], arrays["classes"], arrays["bounds"]), shape)
+    counts = csr_array((arrays["counts"], arrays["classes"], arrays["bounds"]), shape)
     counts.check_format()
     calibration = Calibration(*(arrays[name] for name in ("blend", "offset", "bias", "tempering")))
     sizes = [len(vocabularies), *map(len, vars(calibration).values())]

@@ -5,25 +5,25 @@ import unicodedata
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_array
 
-from wordodds.core.counts import count, learn_and_count
-from wordodds.core.tokens import Tokens, tokenize
-from wordodds.core.vocabulary import Vocabulary
+from wordodds._counting.ngrams import count, learn_and_count
+from wordodds._counting.tokens import Tokens, tokenize
+from wordodds._counting.vocabulary import Vocabulary
 
 DIGIT = re.compile(r"\d")
 TYPED = dict(zip("‘’“”–—", "''\"\"--", strict=True))  # what a word processor swaps in
 REPEAT = re.compile(r"([Xx])\1+")
 
 
-def plain(word: str) -> str:
+def lower_case(word: str) -> str:
     """Lower case, with every digit as 0: "Win150" gives "win000"."""
     return word.lower() if word.isalpha() else DIGIT.sub("0", TYPED.get(word, word).lower())
 
 
 def beginning(word: str) -> str:
     """The first five letters: a rough stem that serves many languages."""
-    return plain(word[:20])[:5]
+    return lower_case(word[:20])[:5]
 
 
 def shape(word: str) -> str:
@@ -36,13 +36,13 @@ def shape(word: str) -> str:
 
 # Three views of the same tokens: how to rewrite them, the longest n-gram, and how to show one.
 VIEWS: list[tuple[Callable[[str], str], int, str]] = [
-    (plain, 2, "{}"),
+    (lower_case, 2, "{}"),
     (beginning, 1, "{}-"),
     (shape, 2, "<{}>"),
 ]
 
 
-def learn_features(texts: list[str]) -> tuple[list[Vocabulary], list[csr_matrix]]:
+def learn_features(texts: list[str]) -> tuple[list[Vocabulary], list[csr_array]]:
     """Each view's vocabulary, and which of its features each text holds."""
     learned = [
         learn_and_count(tokens, (1, longest), binary=True)
@@ -51,7 +51,7 @@ def learn_features(texts: list[str]) -> tuple[list[Vocabulary], list[csr_matrix]
     return [vocabulary for vocabulary, _ in learned], [present for _, present in learned]
 
 
-def find_features(texts: list[str], vocabularies: list[Vocabulary]) -> list[csr_matrix]:
+def find_features(texts: list[str], vocabularies: list[Vocabulary]) -> list[csr_array]:
     """For each view, which of its known features each text holds."""
     views = zip(_views(texts), vocabularies, strict=True)
     return [count(tokens, vocabulary, binary=True) for tokens, vocabulary in views]

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wordodds.core.delimited import read_delimited
+from wordodds._reading.delimited import read_delimited
 from wordodds.core.errors import InputError
 
 ROWS = [["ham", "See you at six"], ["spam", "Win a prize"], ["ham", "On my way"], ["spam", "Call"]]

@@ -3,11 +3,11 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_matrix, diags
+from scipy.sparse import csr_array, diags_array
 
-from wordodds.core.counts import learn_and_count
+from wordodds._counting.ngrams import learn_and_count
+from wordodds._counting.tokens import tokenize
 from wordodds.core.text import STOP_WORDS
-from wordodds.core.tokens import tokenize
 
 
 class Topics:
@@ -17,21 +17,23 @@ class Topics:
         self.prompt_of = prompt_of
 
     @cached_property
-    def rows(self) -> csr_matrix:
+    def rows(self) -> csr_array:
         """One row of length 1 for each essay. The dot product of two rows is their likeness."""
         names, prompts = np.unique(list(self.prompt_of.values()), return_inverse=True)
         if 1 < len(names) <= len(prompts) / 10:
-            return csr_matrix((np.ones(len(prompts)), (np.arange(len(prompts)), prompts)))
+            return csr_array((np.ones(len(prompts)), (np.arange(len(prompts)), prompts)))
         tokens = tokenize(self.prompt_of).replace(lambda w: "" if w in STOP_WORDS else w)
         repeats = learn_and_count(tokens, (1, 1))[1]
         repeats.data -= 1
         repeats.eliminate_zeros()
-        rows = repeats.multiply(np.log(len(prompts) / repeats.getnnz(axis=0).clip(1))).tocsr()
-        return diags(1 / np.sqrt(rows.power(2).sum(axis=1).A1 + 1e-9)) @ rows
+        rows = repeats.multiply(
+            np.log(len(prompts) / repeats.count_nonzero(axis=0).clip(1))
+        ).tocsr()
+        return diags_array(1 / np.sqrt(rows.power(2).sum(axis=1) + 1e-9)) @ rows
 
     @cached_property
     def _own_likeness(self) -> np.ndarray:
-        return self.rows.power(2).sum(axis=1).A1
+        return self.rows.power(2).sum(axis=1)
 
     def centre(self, values: np.ndarray, among: np.ndarray) -> np.ndarray:
         """Each value minus the mean of the other essays on its topic that are marked in `among`."""

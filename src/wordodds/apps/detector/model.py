@@ -1,20 +1,20 @@
 """The competition model: Naive Bayes on phrases, which also learns from the batch that it ranks."""
 
 from collections.abc import Iterable
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_array
 
-from wordodds.apps.adaptation import adapt, balanced, log_odds
-from wordodds.core.counts import learn_and_count
+from wordodds._counting.ngrams import learn_and_count
+from wordodds._counting.tokens import as_texts, tokenize
+from wordodds._counting.vocabulary import Vocabulary
+from wordodds._support.estimator import Classifier
+from wordodds.apps.detector.adaptation import adapt, balanced, log_odds
 from wordodds.core.errors import InputError
-from wordodds.core.estimator import Classifier
 from wordodds.core.probabilities import sum_by_class
 from wordodds.core.text import to_competition_alphabet
-from wordodds.core.tokens import as_texts, tokenize
-from wordodds.core.vocabulary import Vocabulary
 
 ALPHA = 0.1
 
@@ -39,7 +39,7 @@ class EssayDetector(Classifier):
     def fit(self, texts: Iterable[str], y: ArrayLike) -> Self:
         """Count the essays of each class that hold each phrase. Human is 0 and generated is 1."""
         texts = _in_one_alphabet(texts)
-        labels, classes = np.unique(y, return_inverse=True)
+        labels, classes = np.unique(np.ravel(y), return_inverse=True)
         if len(labels) != 2 or classes.shape != (len(texts),):
             raise InputError("Training needs one label for each essay, and exactly two classes.")
         phrases, present = _phrases(texts, min_occurrence=2)
@@ -68,6 +68,10 @@ class EssayDetector(Classifier):
         generated = self.decision_function(texts) > 0
         return self.classes_[generated.astype(int)]
 
+    def score(self, texts: Iterable[str], y: ArrayLike, sample_weight: Any = None) -> float:
+        """The share of essays that get the right label."""
+        return float(np.average(self.predict(texts) == np.ravel(y), weights=sample_weight))
+
     def _score(self, prompt_of: dict[str, str]) -> np.ndarray:
         phrases, present = _phrases(list(prompt_of), min_occurrence=1)
         columns = self.phrases_.columns_of(phrases)
@@ -82,6 +86,6 @@ def _in_one_alphabet(texts: Iterable[str]) -> list[str]:
     return list(map(to_competition_alphabet, as_texts(texts)))
 
 
-def _phrases(texts: list[str], min_occurrence: int) -> tuple[Vocabulary, csr_matrix]:
+def _phrases(texts: list[str], min_occurrence: int) -> tuple[Vocabulary, csr_array]:
     tokens = tokenize(texts, "all", lowercase=False)
     return learn_and_count(tokens, (1, 3), min_occurrence, binary=True)

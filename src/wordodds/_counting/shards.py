@@ -7,7 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from wordodds.core import _loops
+from wordodds._counting import loops
+from wordodds._counting.compiling import run
 
 BLOCK = 2**17  # items a loop takes at a time: few enough to stay in the CPU's cache
 SHARD = 2**24  # items a thread takes at a time: this bounds its scratch memory
@@ -99,6 +100,6 @@ class HashTable:
         if len(self.slots) < needed:
             self.slots = np.zeros(2 ** needed.bit_length(), np.int32)
             if self.size > self.first:
-                _loops.run(_loops.fill_slots, self.slots, self.keys, self.first, self.size)
+                run(loops.fill_slots, self.slots, self.keys, self.first, self.size)
         self.keys = grown(self.keys, self.size + more)
         return self.slots, self.keys, self.size

@@ -3,9 +3,9 @@
 from itertools import compress
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_array
 
-from wordodds.apps.topics import Topics
+from wordodds.apps.detector.topics import Topics
 
 ALPHA = 0.3
 TRAINING_WEIGHT = 0.05  # of a training essay beside one of the batch, which is more to the point
@@ -32,11 +32,11 @@ def log_odds(human: np.ndarray, generated: np.ndarray, alpha: float) -> np.ndarr
 class Batch:
     """The essays to rank, as the phrases that they hold, beside the balanced training counts."""
 
-    def __init__(self, present: csr_matrix, training: np.ndarray) -> None:
+    def __init__(self, present: csr_array, training: np.ndarray) -> None:
         known = training.any(axis=0)
-        self.familiar = present @ known / present.getnnz(axis=1).clip(1)
+        self.familiar = present @ known / present.count_nonzero(axis=1).clip(1)
         # A phrase that one essay holds and training never saw is evidence of nothing.
-        useful = known | (present.getnnz(axis=0) > 1)
+        useful = known | (present.count_nonzero(axis=0) > 1)
         self.present = present[:, useful].astype(np.float32)  # (essays, phrases)
         self.training = training[:, useful].astype(np.float32)  # (2, phrases)
 
@@ -53,12 +53,14 @@ class Batch:
         ]
         sums = self.present @ np.array(tables, np.float32).T
         # The mean of a few phrases can be wild, and would then be cut off as a class of its own.
-        return np.choose(human + 2 * generated, sums.T) / self.present.getnnz(axis=1).clip(50)
+        return np.choose(human + 2 * generated, sums.T) / self.present.count_nonzero(axis=1).clip(
+            50
+        )
 
 
 def adapt(
     first: np.ndarray,
-    present: csr_matrix,
+    present: csr_array,
     training: np.ndarray,
     prompt_of: dict[str, str],
     imitators: bool,
@@ -74,11 +76,11 @@ def adapt(
     return first + change[original]
 
 
-def originals(present: csr_matrix) -> np.ndarray:
+def originals(present: csr_array) -> np.ndarray:
     """For each essay, the first one that shares most of its rare phrases: nearly always itself."""
     # Rare phrases pair up few essays, so this product stays sparse. A sample of them is enough.
-    rare = present[:, np.flatnonzero(present.getnnz(axis=0) <= 30)[::8]]
-    sizes, shared = rare.getnnz(axis=1).clip(10), (rare @ rare.T).tocoo()
+    rare = present[:, np.flatnonzero(present.count_nonzero(axis=0) <= 30)[::8]]
+    sizes, shared = rare.count_nonzero(axis=1).clip(10), (rare @ rare.T).tocoo()
     alike = shared.data > 0.6 * np.maximum(sizes[shared.row], sizes[shared.col])
     original = np.arange(present.shape[0])
     np.minimum.at(original, shared.row[alike], shared.col[alike])

@@ -10,12 +10,15 @@ from itertools import count
 
 import numpy as np
 
-from wordodds.core import _loops, _shards
+from wordodds._counting import loops, shards
+from wordodds._counting.compiling import run
+from wordodds._support.limits import MAX_TEXT_BYTES
 from wordodds.core.errors import InputError
-from wordodds.core.limits import MAX_TEXT_BYTES
 from wordodds.core.text import is_letter
 
 BETWEEN, WITHIN, ALONE = 0, 1, -1  # what a character can be to a word
+PAGE = 128  # characters; the first page is ASCII
+COMMON_PAGES = 66  # these hold most alphabets, and filling them costs less than looking for them
 # Scripts that put no spaces between words: Thai, Lao, Burmese, Khmer, Japanese and Chinese.
 UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
@@ -58,19 +61,19 @@ def tokenize(texts: Iterable[str], rule: str = "words", lowercase: bool = True) 
     (['to', 'be', 'or', 'not'], [0, 1, 2, 3, 0, 1])
     """
     texts = as_texts(texts)
-    bounds = _shards.bounds_of(map(len, texts))
+    bounds = shards.bounds_of(map(len, texts))
     if np.diff(bounds).max(initial=0) > MAX_TEXT_BYTES:
         raise InputError("A text is over the limit of 10 MB.")
     split = _split_characters if rule == "characters" else _split_words
 
     def split_shard(shard: slice) -> Tokens:
-        edges = _shards.edges(bounds, shard)
+        edges = shards.edges(bounds, shard)
         # Twice the room, because lower case turns "İ" into two characters.
         ids, id_bounds = np.empty(2 * (edges[-1] - edges[0]), np.int32), np.zeros_like(edges)
         words = split(_code_points(texts[shard], edges, rule, lowercase), rule, ids, id_bounds)
         return Tokens(words, ids, id_bounds)
 
-    return _merge(_shards.in_parallel(split_shard, _shards.shards(bounds)))
+    return _merge(shards.in_parallel(split_shard, shards.shards(bounds)))
 
 
 def as_texts(texts: Iterable[str]) -> list[str]:
@@ -88,11 +91,11 @@ Block = tuple[slice, np.ndarray, np.ndarray, np.ndarray]  # which texts, codes, 
 
 
 def _code_points(texts: list[str], bounds: np.ndarray, rule: str, lower: bool) -> Iterator[Block]:
-    for block in _shards.blocks(bounds):
-        joined, edges = "".join(texts[block]), _shards.edges(bounds, block)
+    for block in shards.blocks(bounds):
+        joined, edges = "".join(texts[block]), shards.edges(bounds, block)
         if lower and ("Σ" in joined or "İ" in joined):  # the two that no table can lower-case
             lowered = [text.lower() for text in texts[block]]
-            joined, edges = "".join(lowered), _shards.bounds_of(map(len, lowered))
+            joined, edges = "".join(lowered), shards.bounds_of(map(len, lowered))
         codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
         yield block, codes, edges - edges[0], _roles(rule, lower).covering(joined, codes)
 
@@ -103,16 +106,16 @@ class _Roles:
     def __init__(self, rule: str, lowercase: bool) -> None:
         self.role, self.lowercase = RULES[rule], lowercase
         self.table = np.zeros(sys.maxunicode + 1, np.int32)
-        self.known = np.zeros(len(self.table) // 128, bool)
+        self.known = np.zeros(len(self.table) // PAGE, bool)
 
     def covering(self, text: str, codes: np.ndarray) -> np.ndarray:
         pages = {0}
-        if not text.isascii():  # the first 66 pages hold most alphabets, so fill them all
-            others = codes[codes >= 66 * 128] // 128
-            pages = {*range(66), *others[~self.known[others]].tolist()}
+        if not text.isascii():
+            others = codes[codes >= COMMON_PAGES * PAGE] // PAGE
+            pages = {*range(COMMON_PAGES), *others[~self.known[others]].tolist()}
         for page in pages:
             if not self.known[page]:
-                for code in range(128 * page, 128 * page + 128):
+                for code in range(PAGE * page, PAGE * (page + 1)):
                     character = chr(code).lower()[0] if self.lowercase else chr(code)
                     self.table[code] = self.role(character) * ord(character)
                 self.known[page] = True
@@ -123,14 +126,14 @@ _roles = cache(_Roles)
 
 
 def _split_words(blocks: Iterable[Block], rule: str, ids: np.ndarray, out: np.ndarray) -> list[str]:
-    table, shortest = _shards.HashTable(), 2 if rule == "words" else 1
+    table, shortest = shards.HashTable(), 2 if rule == "words" else 1
     letters, starts = np.zeros(0, np.uint32), np.zeros(1, np.int64)
     for block, codes, bounds, roles in blocks:
-        letters = _shards.grown(letters, starts[table.size] + 2 * len(codes))
-        starts = _shards.grown(starts, table.size + len(codes) + 1)
-        table.size = _loops.run(
-            _loops.number_words, codes, bounds, roles, shortest,
-            *table.with_room(len(codes)), letters, starts, ids, _shards.edges(out, block),
+        letters = shards.grown(letters, starts[table.size] + 2 * len(codes))
+        starts = shards.grown(starts, table.size + len(codes) + 1)
+        table.size = run(
+            loops.number_words, codes, bounds, roles, shortest,
+            *table.with_room(len(codes)), letters, starts, ids, shards.edges(out, block),
         )  # fmt: skip
     return letters[: starts[table.size]].tobytes().decode("utf-32-le").split()
 
@@ -138,8 +141,8 @@ def _split_words(blocks: Iterable[Block], rule: str, ids: np.ndarray, out: np.nd
 def _split_characters(blocks: Iterable[Block], _: str, ids: np.ndarray, out: np.ndarray) -> list:
     numbers, size = np.zeros(sys.maxunicode + 1, np.int32), 0
     for block, codes, bounds, roles in blocks:
-        edges = _shards.edges(out, block)
-        size = _loops.run(_loops.number_characters, codes, bounds, roles, numbers, size, ids, edges)
+        edges = shards.edges(out, block)
+        size = run(loops.number_characters, codes, bounds, roles, numbers, size, ids, edges)
     seen = np.flatnonzero(numbers)
     return [chr(code) for code in seen[np.argsort(numbers[seen])]]
 
@@ -150,8 +153,8 @@ def _merge(parts: list[Tokens]) -> Tokens:
     new_ids = [np.fromiter(map(number.__getitem__, part.words), np.int32) for part in parts]
 
     def renumber(part: Tokens, new: np.ndarray) -> np.ndarray:
-        ids, part.ids = part.ids[: part.bounds[-1]], _shards.EMPTY
-        return ids[: _loops.run(_loops.renumber, ids, _shards.EMPTY, part.bounds, new)]
+        ids, part.ids = part.ids[: part.bounds[-1]], shards.EMPTY
+        return ids[: run(loops.renumber, ids, shards.EMPTY, part.bounds, new)]
 
-    ids = _shards.stack(_shards.in_parallel(renumber, parts, new_ids))
-    return Tokens(list(number)[1:], ids, _shards.stack_bounds(part.bounds for part in parts))
+    ids = shards.stack(shards.in_parallel(renumber, parts, new_ids))
+    return Tokens(list(number)[1:], ids, shards.stack_bounds(part.bounds for part in parts))

@@ -3,14 +3,15 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import cross_val_score
 
 from wordodds import EssayDetector
-from wordodds.apps import adaptation, detector
-from wordodds.apps.topics import Topics
+from wordodds.apps.detector import adaptation
+from wordodds.apps.detector import model as detector
+from wordodds.apps.detector.topics import Topics
 from wordodds.core import paths
 from wordodds.core.errors import InputError
 from wordodds.core.essays import load_test_essays, load_training_essays
@@ -64,7 +65,7 @@ def test_without_adapting_the_score_is_the_mean_log_odds():
 
 def test_an_essay_never_sees_its_own_label():
     # Essay 0 shares nothing with the others, so its label is all that could move its score.
-    present = csr_matrix([[1, 1, 0, 0], [0, 0, 1, 0], [0, 0, 1, 1]])
+    present = csr_array([[1, 1, 0, 0], [0, 0, 1, 0], [0, 0, 1, 1]])
     batch = adaptation.Batch(present, training=np.ones((2, 4)))
     for first in True, False:
         human = np.array([first, True, False])

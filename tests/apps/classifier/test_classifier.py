@@ -8,14 +8,14 @@ from sklearn.metrics import f1_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict, train_test_split
 
 from wordodds import TextClassifier
-from wordodds.apps import classifier
-from wordodds.apps.calibration import calibrate, temper
-from wordodds.apps.features import feature_names, learn_features
+from wordodds.apps.classifier import model as classifier
+from wordodds.apps.classifier.calibration import calibrate, temper
+from wordodds.apps.classifier.features import feature_names, learn_features
 from wordodds.core import paths
 from wordodds.core.columns import read_labelled
 from wordodds.core.errors import InputError
 
-FIXTURES = Path(__file__).parents[1] / "fixtures"
+FIXTURES = Path(__file__).parents[2] / "fixtures"
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +25,7 @@ def sms():
 
 @pytest.fixture(scope="module")
 def model(sms):
-    return TextClassifier().fit(sms.texts, sms.labels, sms.text_columns)
+    return TextClassifier().fit(sms.texts, sms.labels, text_columns=sms.text_columns)
 
 
 def calibration_error(probabilities, truth):
@@ -102,7 +102,7 @@ def test_the_explanation_adds_up_to_the_score():
     assert evidence["win cash"] > 0 > evidence["at"] and "once" not in evidence
     bias = np.diff(model.calibration_.bias)[0]
     assert sum(evidence.values()) + bias == pytest.approx(np.log(spam / ham), abs=1e-4)
-    assert "cash" in model.telling_words()[1] and "you" in model.telling_words()[0]
+    assert "cash" in model.typical_words()[1] and "you" in model.typical_words()[0]
 
 
 @pytest.mark.parametrize(

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from wordodds.apps.evaluation import assign_folds, cross_validate
+from wordodds.apps.classifier.evaluation import assign_folds, evaluate_classifier
 from wordodds.core import paths
 
 SMS = paths.SMS.require(paths.SAMPLE)
-SAVED = Path(__file__).parents[1] / "fixtures" / "format-1.model"
+SAVED = Path(__file__).parents[2] / "fixtures" / "format-1.model"
 
 
 def rows_of(path):
@@ -67,16 +67,16 @@ def noise(rows):
 def test_repeated_texts_stay_on_one_side():
     texts, labels = noise(100)
     texts = texts * 2 + [text.upper() + " " for text in texts]
-    assert cross_validate(texts, labels * 3)["accuracy"] < 0.65
+    assert evaluate_classifier(texts, labels * 3)["accuracy"] < 0.65
     groups = list("vwxyz123456") * 28
-    assert cross_validate(texts, labels * 3, groups=groups[:300])["accuracy"] < 0.65
+    assert evaluate_classifier(texts, labels * 3, groups=groups[:300])["accuracy"] < 0.65
 
 
 def test_groups_stay_on_one_side():
     authors, labels = noise(60)
     texts = [f"{author} {word}" for word in ("one", "two", "three") for author in authors]
-    assert cross_validate(texts, labels * 3)["accuracy"] > 0.9
-    assert cross_validate(texts, labels * 3, groups=authors * 3)["accuracy"] < 0.65
+    assert evaluate_classifier(texts, labels * 3)["accuracy"] > 0.9
+    assert evaluate_classifier(texts, labels * 3, groups=authors * 3)["accuracy"] < 0.65
 
 
 def test_folds_share_out_each_class():
@@ -86,7 +86,7 @@ def test_folds_share_out_each_class():
 
 
 def test_tiny_classes_do_not_crash():
-    assert cross_validate(["a b", "a c", "z"], ["x", "x", "y"], folds=10)["folds"] == 3
+    assert evaluate_classifier(["a b", "a c", "z"], ["x", "x", "y"], folds=10)["folds"] == 3
 
 
 @pytest.mark.parametrize(

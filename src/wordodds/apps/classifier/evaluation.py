@@ -8,18 +8,18 @@ import pandas as pd
 from sklearn.metrics import precision_recall_fscore_support
 from sklearn.model_selection import GroupKFold
 
-from wordodds.apps.classifier import TextClassifier
-from wordodds.core.delimited import fold
+from wordodds._reading.delimited import simplified
+from wordodds._support.report import progress
+from wordodds.apps.classifier.model import TextClassifier
 from wordodds.core.errors import InputError
-from wordodds.core.report import progress
 
 
-def cross_validate(
+def evaluate_classifier(
     texts: Sequence[str], labels: Sequence[str], folds: int = 5, groups: Sequence[str] | None = None
 ) -> dict[str, Any]:
     """Predict each row by a model that saw neither its text nor its group, and sum up."""
     classes, names = pd.factorize(np.array(labels, object), sort=True)
-    same_text = pd.factorize(np.array(list(map(fold, texts)), object))[0]
+    same_text = pd.factorize(np.array(list(map(simplified, texts)), object))[0]
     if len(names) < 2:
         raise InputError("Evaluating needs two classes or more, and found only one class.")
     fold_of = assign_folds(classes, same_text, folds, groups)

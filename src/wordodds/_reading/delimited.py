@@ -13,8 +13,8 @@ from typing import Any, TextIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wordodds._support.limits import MAX_TEXT_BYTES
 from wordodds.core.errors import InputError
-from wordodds.core.limits import MAX_TEXT_BYTES
 
 BATCH_ROWS = 500
 NO_SEPARATOR = "\ud800"  # for a file of one column: half a character, which no text holds
@@ -146,7 +146,7 @@ def _even_rows(lines: Iterable[Line], needed: int, width: int) -> Iterator[Row]:
 
 def _find_header(top: list[Line], expect: Sequence[str]) -> int | None:
     """Which of the first rows names the columns? A label recurs in its column; a name does not."""
-    rows, expected = [row for _, row in top], set(map(fold, expect))
+    rows, expected = [row for _, row in top], set(map(simplified, expect))
     full = mode(map(_filled, rows))
     candidates = []
     for i, row in enumerate(rows[:10]):
@@ -155,7 +155,9 @@ def _find_header(top: list[Line], expect: Sequence[str]) -> int | None:
         if not (after_titles or known > 1 or _gap_after(top, i - 1)):
             continue
         below = zip_longest(row, *(other for other in rows[i + 1 :] if other != row), fillvalue="")
-        columns = [[fold(cell[:100]) for cell in column] for column in below if column[0].strip()]
+        columns = [
+            [simplified(cell[:100]) for cell in column] for column in below if column[0].strip()
+        ]
         if any(_numeric([name]) or name in set(cells) - expected for name, *cells in columns):
             continue
         over_numbers = any(_numeric(cells) for _, *cells in columns) and not _has_sentence(row)
@@ -177,10 +179,10 @@ def _gap_after(top: list[Line], i: int) -> bool:
 
 def _known_names(row: Row, expect: Sequence[str]) -> int:
     """How many cells are column names that the caller, or anyone, would know?"""
-    known = {fold(name) for name in expect if not name.isdecimal()}
+    known = {simplified(name) for name in expect if not name.isdecimal()}
     if _like_names(row):
         known.update(TEXT_NAMES, LABEL_NAMES, ["id"])
-    return len(known.intersection(map(fold, row)))
+    return len(known.intersection(map(simplified, row)))
 
 
 def _like_names(row: Row) -> bool:
@@ -210,6 +212,6 @@ def recurs(cells: Sequence[str]) -> bool:
     return 0 < len(set(cells)) <= 0.7 * len(cells)
 
 
-def fold(text: str) -> str:
+def simplified(text: str) -> str:
     """One spelling for a name or a label, whatever its case, spacing or Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

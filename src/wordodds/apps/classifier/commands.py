@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from wordodds.apps.classifier import TextClassifier
-from wordodds.core.files import check_output, replacing
-from wordodds.core.report import printable, say, working
+from wordodds._support.files import check_output, replacing
+from wordodds._support.report import printable, say, working
+from wordodds.apps.classifier.model import TextClassifier
 
 FORMULA = re.compile(r"[\t\r]|\s*(?![-+]\d*\.?\d+\Z)[-+=@]")  # a signed number is no formula
 
@@ -24,7 +24,7 @@ def train(
     check_output(out, file)
     rows = read_labelled(file, text=text, label=label, encoding=encoding)
     with working(f"Learning from {len(rows.texts):,} rows"):
-        model = TextClassifier().fit(rows.texts, rows.labels, rows.text_columns)
+        model = TextClassifier().fit(rows.texts, rows.labels, text_columns=rows.text_columns)
     model.save(out)
     say(f"Learned {len(model.classes_):,} classes from {len(rows.texts):,} rows, and saved {out}.")
 
@@ -66,9 +66,11 @@ def evaluate(
     from wordodds.core.columns import read_labelled
 
     rows = read_labelled(file, text=text, label=label, group=group, encoding=encoding)
-    from wordodds.apps.evaluation import cross_validate  # slower still, so after the file is read
+    from wordodds.apps.classifier.evaluation import (
+        evaluate_classifier,  # slower still, so after the file is read
+    )
 
-    result = cross_validate(rows.texts, rows.labels, folds, rows.groups)
+    result = evaluate_classifier(rows.texts, rows.labels, folds, rows.groups)
     if as_json:
         print(json.dumps(result))
         return
@@ -82,10 +84,10 @@ def evaluate(
 
 
 def explain(saved: Path, text: str | None) -> None:
-    """Print the evidence for one text's label, or the telling words of every label."""
+    """Print the evidence for one text's label, or the typical words of every label."""
     model = TextClassifier.load(saved)
     if text is None:
-        for label, words in model.telling_words().items():
+        for label, words in model.typical_words().items():
             print(printable(f"{label}: {' | '.join(words)}"))
         return
     probabilities = model.predict_proba([text])[0]

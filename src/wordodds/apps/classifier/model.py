@@ -8,19 +8,19 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import csr_matrix, hstack, vstack
+from scipy.sparse import csr_array, hstack, vstack
 
-from wordodds.apps.calibration import calibrate, root, temper
-from wordodds.apps.features import feature_names, find_features, learn_features
-from wordodds.apps.model_file import label_array, read_model, write_model
-from wordodds.apps.scoring import CELLS, class_shares, feature_evidence, summed_evidence
-from wordodds.core import _shards
+from wordodds._counting import shards
+from wordodds._counting.tokens import as_texts
+from wordodds._support.estimator import Classifier, as_column
+from wordodds._support.limits import MAX_CLASSES
+from wordodds._support.report import progress
+from wordodds.apps.classifier.calibration import calibrate, root, temper
+from wordodds.apps.classifier.features import feature_names, find_features, learn_features
+from wordodds.apps.classifier.model_file import label_array, read_model, write_model
+from wordodds.apps.classifier.scoring import CELLS, class_shares, feature_evidence, summed_evidence
 from wordodds.core.errors import InputError
-from wordodds.core.estimator import Classifier
-from wordodds.core.limits import MAX_CLASSES
 from wordodds.core.probabilities import sum_by_class
-from wordodds.core.report import progress
-from wordodds.core.tokens import as_texts
 
 CHUNK = 40_000_000  # characters counted at a time; the vocabulary comes from the first chunk
 FOLDS = 10
@@ -35,7 +35,7 @@ class TextClassifier(Classifier):
     ['spam']
     """
 
-    def fit(self, texts: Iterable[str], y: Iterable, text_columns: Iterable[str] = ()) -> Self:
+    def fit(self, texts: Iterable[str], y: Iterable, *, text_columns: Iterable[str] = ()) -> Self:
         """Count, then calibrate. `text_columns` is kept so that `predict` can find them again."""
         texts = as_texts(texts)
         labels, classes = _number_labels(y, len(texts))
@@ -45,9 +45,9 @@ class TextClassifier(Classifier):
         texts, classes = [texts[i] for i in order], classes[order]
         folds = hashes[order] * FOLDS // 2**32
 
-        def by_class(views: list[csr_matrix], rows: slice) -> csr_matrix:
+        def by_class(views: list[csr_array], rows: slice) -> csr_array:
             add_up = partial(sum_by_class, classes=classes[rows], n_classes=len(labels))
-            return vstack(_shards.in_parallel(lambda view: add_up(view).T.tocsr(), views))
+            return vstack(shards.in_parallel(lambda view: add_up(view).T.tocsr(), views))
 
         chunks = _chunks(texts, "Counting")
         first = next(chunks)
@@ -87,6 +87,12 @@ class TextClassifier(Classifier):
         """The likeliest label of each text."""
         return self.predict_with_probability(texts)[0]
 
+    def score(self, texts: Iterable[str], y: Iterable, sample_weight: Any = None) -> float:
+        """The share of texts that get the right label."""
+        answers = self.predict(texts)
+        right = answers == np.array(as_column(y, len(answers)), object)
+        return float(np.average(right, weights=sample_weight))
+
     def explain(self, text: str, top: int = 10) -> list[tuple[str, float]]:
         """The features that weigh most, with their log-odds for the answer over the runner-up.
 
@@ -99,11 +105,11 @@ class TextClassifier(Classifier):
         named = zip(feature_names(columns, self.vocabularies_), odds, strict=True)
         return sorted(named, key=lambda pair: -abs(pair[1]))[:top]
 
-    def telling_words(self, top: int = 10) -> dict[Any, list[str]]:
+    def typical_words(self, top: int = 10) -> dict[Any, list[str]]:
         """For each label, the words and word pairs that point to it most, and most often."""
         self._check_fitted()
         words = self.counts_[: len(self.vocabularies_[0])]
-        common = np.argsort(-words.sum(axis=1).A1, kind="stable")[:10_000]
+        common = np.argsort(-words.sum(axis=1), kind="stable")[:10_000]
         weights = self._weights(common)
         lean = weights - weights.mean(axis=1, keepdims=True)
         telling = lean * np.log1p(words[common].toarray())
@@ -139,17 +145,15 @@ class TextClassifier(Classifier):
 
 def _chunks(texts: list[str], doing: str, rows: int = CHUNK) -> Iterator[slice]:
     """Slices of about CHUNK characters, or of about `rows` texts if those are shorter."""
-    bounds = _shards.bounds_of(len(text) + CHUNK // rows for text in texts)
+    bounds = shards.bounds_of(len(text) + CHUNK // rows for text in texts)
     pieces = bounds[-1] // CHUNK + 1
     bounds[-1] = pieces * CHUNK  # so that all but the last are full
-    return iter(progress(_shards.cut(bounds, pieces), doing))
+    return iter(progress(shards.cut(bounds, pieces), doing))
 
 
 def _number_labels(y: Any, n_texts: int) -> tuple[np.ndarray, np.ndarray]:
     """The distinct labels in order, and each text's place among them."""
-    y = y.tolist() if hasattr(y, "tolist") else list(y)
-    if len(y) != n_texts:
-        raise InputError(f"There are {n_texts:,} texts but {len(y):,} labels.")
+    y = as_column(y, n_texts)
     try:
         labels = sorted(set(y))
     except TypeError:

@@ -1,0 +1,1 @@
+"""`TextClassifier` and its four commands. Start with model.py."""

@@ -1,0 +1,1 @@
+"""`EssayDetector`, the competition model. Start with model.py."""
