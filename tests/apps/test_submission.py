@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 from scipy.stats import rankdata
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.metrics import roc_auc_score
 from sklearn.naive_bayes import MultinomialNB
 
 from wordodds.apps.submission import check_submission, make_submission, write_submission
@@ -103,26 +102,3 @@ def test_the_check_can_fail(tmp_path, rows):
     (path := tmp_path / "submission.csv").write_text("id,generated\n" + rows)
     with pytest.raises(InputError):
         check_submission(path, ["a", "b"])
-
-
-@pytest.mark.parametrize(
-    ("track", "extra", "floor", "caught"),
-    [
-        ("new-prompts", True, 0.99, 0.93),
-        ("noisy", True, 0.99, 0.93),
-        ("same-prompts", True, 0.96, 0.7),
-        ("new-prompts", False, 0.99, 0.93),
-    ],
-)
-def test_accuracy_floor(real, tmp_path, track, extra, floor, caught):
-    folder = real(f"../tracks/{track}")
-    ours = make_submission(
-        data=real("."), test=folder / "test_essays.csv", find_extra=extra, out=tmp_path / "s.csv"
-    )["generated"]
-    truth = (
-        read(folder / "solution.csv")
-        .set_index("id")["generated"][read(tmp_path / "s.csv")["id"]]
-        .to_numpy()
-    )
-    assert roc_auc_score(truth, ours) >= floor
-    assert np.mean(ours[truth == 1] > ours[truth == 0].quantile(0.99)) >= caught

@@ -61,6 +61,11 @@ class Vocabulary:
             names[found] = list(map(separator.join, zip(*parts, strict=True)))
         return names
 
+    def parts(self, n: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The columns of the n-grams, of their first n - 1 words, and of their last words."""
+        beginnings, last_words = np.divmod(self.levels[n - 1], len(self.words))
+        return self.columns[n - 1], self.columns[n - 2][beginnings], self.columns[0][last_words]
+
     def columns_of(self, other: "Vocabulary") -> np.ndarray:
         """For each column of another vocabulary, our column for the same n-gram, or -1."""
         columns = np.full(len(other), -1)

@@ -1,11 +1,14 @@
 """Telling the user what is going on, without mixing it into a command's results."""
 
 import sys
-from collections.abc import Iterable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from typing import Any, TextIO, TypeVar
 
 Item = TypeVar("Item")
+
+_narrating = ContextVar("narrating", default=False)
 
 
 def printable(text: object) -> str:
@@ -27,6 +30,22 @@ def _stream() -> TextIO:
 def say(message: str) -> None:
     """Print one line for the user."""
     print(printable(message), file=_stream())
+
+
+def narrate(message: str) -> None:
+    """What a model is doing: worth a line in a submission, but not in every fold of a search."""
+    if _narrating.get():
+        say(message)
+
+
+@contextmanager
+def narrating() -> Iterator[None]:
+    """Within this block, `narrate` prints."""
+    before = _narrating.set(True)
+    try:
+        yield
+    finally:
+        _narrating.reset(before)
 
 
 def progress(steps: Iterable[Item], what: str) -> Iterable[Item]:

@@ -9,22 +9,23 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from wordodds._support.files import check_output, replacing
-from wordodds._support.report import say, working
+from wordodds._support.report import narrating, say, working
 from wordodds.apps.detector.model import EssayDetector
+from wordodds.apps.ranking import ranks, scores_of
 from wordodds.core import paths
 from wordodds.core.errors import InputError
 from wordodds.core.essays import load_test_essays, load_training_essays
 from wordodds.core.vectorizer import Vectorizer
 
 
-def textbook_model() -> Any:
-    """The model of notebooks 03 to 09, as a scikit-learn pipeline."""
+def textbook_model(min_occurrence: int = 40, alpha: float = 1.0) -> Any:
+    """The method of notebooks 03 to 09, as a scikit-learn pipeline."""
     from sklearn.pipeline import make_pipeline  # slow to import, and the detector does without
 
     from wordodds.core.bayes import NaiveBayes
 
-    words = Vectorizer(tokens="letters", stop_words="english", min_occurrence=40)
-    return make_pipeline(words, NaiveBayes("multinomial", alpha=1.0))
+    words = Vectorizer(tokens="letters", stop_words="english", min_occurrence=min_occurrence)
+    return make_pipeline(words, NaiveBayes("multinomial", alpha))
 
 
 METHODS = {"detector": EssayDetector, "textbook": textbook_model}
@@ -53,17 +54,8 @@ def make_submission(
 
 def score_essays(model: Any, batch: pd.DataFrame) -> np.ndarray:
     """A fitted model's score for each essay: the higher, the more like an LLM's."""
-    if isinstance(model, EssayDetector):
-        if model.adapt:
-            say("The detector also learns from the texts of the test essays, which have no labels.")
-        with working(f"Scoring {len(batch):,} essays"):
-            return model.decision_function(batch["text"], prompts=batch["prompt"])
-    # Log-odds where the model has them: the probabilities of long essays round to 0 or 1, and tie.
-    if hasattr(model, "decision_function"):
-        return model.decision_function(batch["text"])
-    if hasattr(model, "predict_log_proba"):
-        return np.diff(model.predict_log_proba(batch["text"]))[:, 0].clip(-1e300, 1e300)
-    return model.predict_proba(batch["text"])[:, 1]
+    with narrating():
+        return scores_of(model, batch["text"], batch.get("prompt"))
 
 
 def write_submission(
@@ -73,8 +65,7 @@ def write_submission(
     ids, scores = list(ids), np.asarray(scores, float)
     if scores.shape != (len(ids),) or not np.isfinite(scores).all():
         raise InputError(f"The model must give one finite score to each of {len(ids):,} essays.")
-    ranks = (pd.Series(scores).rank() - 0.5) / len(ids)
-    submission = pd.DataFrame({"id": ids, "generated": ranks})
+    submission = pd.DataFrame({"id": ids, "generated": ranks(scores)})
     with replacing(out) as draft:
         submission.to_csv(draft, index=False, lineterminator="\n", compression=None)
         check_submission(draft, ids)

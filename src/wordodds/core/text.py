@@ -22,7 +22,11 @@ _STOP_LIST = """
 """
 STOP_WORDS = frozenset(_STOP_LIST.split())
 PUNCTUATION = "!\"%&',.:?_"  # all that the competition's essays hold
-_STRAIGHT_QUOTES = {"‘": "'", "’": "'", "“": '"', "”": '"'}
+# Curly quotes, and the letters that look Latin, after Unicode's list of confusables (UTS 39).
+_LOOK_ALIKES = str.maketrans(
+    "‘’“”" + "АВСЕԌНІӀЈКМОРԚЅТѴԜХУҮасԁеһіјкӏорԛгѕѵԝхуү" + "ΑΒϹΕϜΗΙͿΚΜΝΟΡΤΧΥΖαϲιϳκορυνγ",
+    "''\"\"" + "ABCEGHIIJKMOPQSTVWXYYacdehijklopqrsvwxyy" + "ABCEFHIJKMNOPTXYZacijkopuvy",
+)
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _TO_SPACE = bytes(32 if c < 128 and chr(c).isspace() else c for c in range(256))
 _DELETED = bytes(c for c in range(128) if not re.match(rf"[\w\s{PUNCTUATION}]", chr(c)))
@@ -59,6 +63,7 @@ def to_competition_alphabet(text: str) -> str:
     """Delete what the competition deleted from its essays, and make all whitespace one space.
 
     Otherwise a hyphen or a line break would tell a model which file an essay came from.
+    Cyrillic and Greek letters that look Latin, a common disguise, become Latin.
 
     >>> to_competition_alphabet("A car-free café (it’s nice).\\n\\nGo!")
     "A carfree cafe it's nice. Go!"
@@ -73,9 +78,9 @@ def to_competition_alphabet(text: str) -> str:
 @cache
 def _in_alphabet(character: str) -> str:
     """Straight quotes, Latin letters without accents, and the letters of other scripts."""
-    bare = _STRAIGHT_QUOTES.get(character) or unicodedata.normalize("NFD", character)[0]
     if character.isspace():
         return " "
+    bare = unicodedata.normalize("NFD", character)[0].translate(_LOOK_ALIKES)
     if bare.isascii():
         return bare
     return character if is_letter(character) and not "\u0300" <= character <= "\u036f" else ""

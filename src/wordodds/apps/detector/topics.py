@@ -1,47 +1,51 @@
 """Comparing an essay with others on its own topic, so that a topic is never taken for an author."""
 
-from functools import cached_property
-
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array, diags_array, hstack
 
 from wordodds._counting.ngrams import learn_and_count
-from wordodds._counting.tokens import tokenize
+from wordodds._counting.tokens import Tokens
 from wordodds.core.text import STOP_WORDS
+
+# A topic with this many neighbours is only half taken out: so few may just share a generator.
+SMALL_TOPIC = 15
+
+
+def topic_words(tokens: Tokens, prompts: list[str]) -> csr_array:
+    """How often each essay repeats each word. Its prompt, if known, is one more such word."""
+    repeats = learn_and_count(tokens.replace(_subject_word), (1, 1))[1]
+    repeats.data -= 1
+    names, numbers = np.unique(prompts, return_inverse=True)
+    is_known = (names != "")[numbers].astype(np.int32)
+    words = hstack([repeats, csr_array((is_known, (np.arange(len(prompts)), numbers)))], "csr")
+    words.eliminate_zeros()
+    return words
+
+
+def _subject_word(token: str) -> str:
+    word = token.lower()
+    return word if len(word) > 1 and word not in STOP_WORDS else ""
 
 
 class Topics:
-    """How alike in topic the essays are: by prompt if that is known, or else by repeated words."""
+    """How alike in topic the essays are: the cosine of their `topic_words`, weighted by rarity."""
 
-    def __init__(self, prompt_of: dict[str, str]) -> None:
-        self.prompt_of = prompt_of
+    def __init__(self, words: csr_array) -> None:
+        rarity = np.log(words.shape[0] / words.count_nonzero(axis=0).clip(1))
+        rows = words @ diags_array(rarity)
+        lengths = np.sqrt(rows.power(2).sum(axis=1))
+        self.has_topic = lengths > 0
+        self.rows = diags_array(1 / np.where(self.has_topic, lengths, 1)) @ rows
 
-    @cached_property
-    def rows(self) -> csr_array:
-        """One row of length 1 for each essay. The dot product of two rows is their likeness."""
-        names, prompts = np.unique(list(self.prompt_of.values()), return_inverse=True)
-        if 1 < len(names) <= len(prompts) / 10:
-            return csr_array((np.ones(len(prompts)), (np.arange(len(prompts)), prompts)))
-        tokens = tokenize(self.prompt_of).replace(lambda w: "" if w in STOP_WORDS else w)
-        repeats = learn_and_count(tokens, (1, 1))[1]
-        repeats.data -= 1
-        repeats.eliminate_zeros()
-        rows = repeats.multiply(
-            np.log(len(prompts) / repeats.count_nonzero(axis=0).clip(1))
-        ).tocsr()
-        return diags_array(1 / np.sqrt(rows.power(2).sum(axis=1) + 1e-9)) @ rows
-
-    @cached_property
-    def _own_likeness(self) -> np.ndarray:
-        return self.rows.power(2).sum(axis=1)
-
-    def centre(self, values: np.ndarray, among: np.ndarray) -> np.ndarray:
+    def centre(self, values: np.ndarray, among: np.ndarray | None = None) -> np.ndarray:
         """Each value minus the mean of the other essays on its topic that are marked in `among`."""
-
-        def over_others(x: np.ndarray) -> np.ndarray:  # never builds the matrix of all pairs
-            return self.rows @ (self.rows.T @ x) - self._own_likeness * x
-
-        values, others = values - values[among].mean(), over_others(among * 1.0) + 1
+        among = np.ones(len(values), bool) if among is None else among
+        values = values - values[among].mean()
+        neighbours = self._over_others(among * 1.0) + SMALL_TOPIC
         for _ in range(2):  # words blur topics together, so one pass leaves some behind
-            values = values - over_others(values * among) / others
+            values = values - self._over_others(values * among) / neighbours
         return values
+
+    def _over_others(self, values: np.ndarray) -> np.ndarray:
+        """The sum of the other essays' values, by likeness. It never builds the matrix of pairs."""
+        return self.rows @ (self.rows.T @ values) - self.has_topic * values

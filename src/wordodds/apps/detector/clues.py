@@ -1,0 +1,101 @@
+"""An essay's first score, which depends on the training essays and on no other essay.
+
+Generated text comes in two kinds. The polished kind uses phrases that students don't. The plain
+kind, from a small model or one told to write like a child, uses a student's phrases, but always
+the most expected ones, and again and again. An essay need resemble only one kind.
+"""
+
+import numpy as np
+import pandas as pd
+
+from wordodds.apps.detector.phrases import (
+    FEWEST_PHRASES,
+    Phrases,
+    balancing_scales,
+    evidence,
+    trust_in,
+)
+from wordodds.core.errors import InputError
+from wordodds.core.probabilities import sum_by_class
+
+YARDSTICK_ESSAYS = 500  # human training essays, whose spread is the unit of the clues
+CHANCE = 0.05  # how often two parts that share an essay also stand side by side, by chance alone
+
+# Chosen by the tracks' AUC: docs/detector.md says which.
+WORN_WEIGHT, REPEATS_WEIGHT = 2.5, 1.25
+PLAIN_FROM = 4  # the plainness that earns half of the lift
+PLAIN_LIFT = 5  # about as far as `phrases` sets a polished LLM apart
+
+
+class Training:
+    """What the labelled essays teach: who holds each phrase, and what is usual for a human."""
+
+    def __init__(self, texts: list[str], generated: np.ndarray) -> None:
+        phrases = Phrases(texts, min_occurrence=2)
+        if not len(phrases.vocabulary):
+            raise InputError("The vocabulary is empty: no word occurs twice in the essays.")
+        self.vocabulary = phrases.vocabulary
+        self.counts = sum_by_class(phrases.present, generated, 2).toarray()
+        self.n_generated = int(generated.sum())
+        del phrases
+
+        # By a rule on the texts, so that their order in the file cannot matter.
+        humans = sorted(text for text, label in zip(texts, generated, strict=True) if label == 0)
+        usual = self._measure(Phrases(humans[:: len(humans) // YARDSTICK_ESSAYS + 1]))
+        self.mean, self.spread = usual.mean(), usual.std(ddof=0).clip(lower=0.01)
+
+    def clues(self, batch: Phrases) -> pd.DataFrame:
+        """One row for each essay. 0 is usual for a human, and the unit is a standard deviation.
+
+        phrases: the mean log-odds of its known phrases.
+        worn: how far its words follow one another as they habitually do in generated essays.
+        repeats: the share of its three-token phrases that it has used before.
+        """
+        clues = (self._measure(batch) - self.mean) / self.spread
+        clues["worn"] *= trust_in(self.n_generated)
+        return clues
+
+    def _measure(self, batch: Phrases) -> pd.DataFrame:
+        columns = self.vocabulary.columns_of(batch.vocabulary)
+        known = columns >= 0
+        counts = self.counts[:, columns].astype(np.float32) * known
+        human, generated = counts * balancing_scales(self.counts)
+
+        habit = np.zeros(len(columns), np.float32)
+        length = np.ones(len(columns), np.int8)
+        for n in 2, 3:
+            whole, beginning, end = batch.vocabulary.parts(n)
+            habit[whole] = self._habit(counts[1][whole], counts[1][beginning], counts[1][end])
+            length[whole] = n
+
+        present = batch.present.astype(np.float32)
+        triples = present @ (length == 3)
+        places_for_triples = (np.diff(batch.tokens.bounds) - 2).clip(0)
+        measures = {
+            "phrases": present
+            @ evidence(human, generated)
+            / (present @ known).clip(FEWEST_PHRASES),
+            "worn": present @ habit / (present @ (length > 1)).clip(FEWEST_PHRASES),
+            "repeats": (places_for_triples - triples) / places_for_triples.clip(1),
+        }
+        return pd.DataFrame(measures, dtype=float)
+
+    def _habit(self, whole: np.ndarray, beginning: np.ndarray, end: np.ndarray) -> np.ndarray:
+        """How much commoner each phrase is in generated essays than its two parts would predict."""
+        by_chance = beginning * end * (CHANCE / self.n_generated)
+        # Capped, or a name or a quotation, whose words go nowhere else, would outweigh the rest.
+        return np.log((whole + 1) / (by_chance + 1)).clip(-1, 1)
+
+
+def plainness(clues: pd.DataFrame) -> np.ndarray:
+    """How like the plain kind of generated text each essay is."""
+    return (WORN_WEIGHT * clues["worn"] + REPEATS_WEIGHT * clues["repeats"]).to_numpy()
+
+
+def first_scores(clues: pd.DataFrame) -> np.ndarray:
+    """The phrases' log-odds, lifted by a step for plainness.
+
+    A step and not a slope, because an essay that is not plain may well be polished.
+    """
+    step = (1 + np.tanh((plainness(clues) - PLAIN_FROM) / 2)) / 2  # smoothly from 0 to 1
+    return (clues["phrases"] + PLAIN_LIFT * step).to_numpy()
