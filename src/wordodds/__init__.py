@@ -4,24 +4,38 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from wordodds.apps.blending import Blend
     from wordodds.apps.classifier.model import TextClassifier
+    from wordodds.apps.comparing import compare
     from wordodds.apps.detector.model import EssayDetector
+    from wordodds.apps.language_model import LanguageModelDetector
     from wordodds.core.bayes import NaiveBayes
     from wordodds.core.vectorizer import Vectorizer
 
-__version__ = "0.1.0"
-__all__ = ["EssayDetector", "NaiveBayes", "TextClassifier", "Vectorizer"]
+__version__ = "0.2.0"
+__all__ = [
+    "Blend",
+    "EssayDetector",
+    "LanguageModelDetector",
+    "NaiveBayes",
+    "TextClassifier",
+    "Vectorizer",
+    "compare",
+]
 
 _MODULES = {
+    "Blend": "apps.blending",
     "EssayDetector": "apps.detector.model",
+    "LanguageModelDetector": "apps.language_model",
     "NaiveBayes": "core.bayes",
     "TextClassifier": "apps.classifier.model",
     "Vectorizer": "core.vectorizer",
+    "compare": "apps.comparing",
 }
 
 
 def __getattr__(name: str) -> Any:
-    """Import a public class on first use, so that `wordodds --help` answers at once."""
+    """Import a public name on first use, so that `wordodds --help` answers at once."""
     if name not in _MODULES:
         raise AttributeError(f"module 'wordodds' has no attribute {name!r}")
     return getattr(import_module(f"wordodds.{_MODULES[name]}"), name)

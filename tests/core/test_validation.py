@@ -9,6 +9,7 @@ from sklearn.pipeline import Pipeline
 
 from wordodds.core.errors import InputError
 from wordodds.core.validation import (
+    Folds,
     cross_validate,
     generator_folds,
     prompt_folds,
@@ -120,3 +121,19 @@ def test_a_generator_is_held_out_whole_and_alone():
 def test_bad_input_is_named(labels, values, folds, message):
     with pytest.raises(InputError, match=message):
         sweep_min_occurrence(["cars", "bus", "cars", "tram"], labels, values, folds)
+
+
+def test_the_folds_serve_as_scikit_learns_cv():
+    texts, y = corpus(3, size=150)
+    held, unused = np.arange(40), np.arange(40, 70)
+    counts = CountVectorizer().fit_transform(texts)
+    for folds in prompt_folds(y, ["a", "b", "c"] * 50), Folds({"one": held}, {"one": unused}):
+        expected = grid_search(texts, y, [2], folds)["auc"]
+        np.testing.assert_allclose(cross_validate(counts, y, folds, [2])["auc"], expected)
+    assert next(folds.split(texts))[0].tolist() == list(range(70, 150))
+
+
+def test_uploads_of_one_model_are_one_generator():
+    uploads = ["darragh_claude_v6", "darragh_claude_v7", "moth_v1", "moth_v2"]
+    sources = np.repeat(["school", *uploads], [200, 15, 15, 15, 15])
+    assert list(generator_folds((sources != "school").astype(int), sources)) == ["claude", "moth"]

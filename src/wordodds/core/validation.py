@@ -1,6 +1,8 @@
 """Scoring multinomial Naive Bayes on texts that it was not trained on. Labels are 0 and 1."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,8 +22,28 @@ from wordodds.core.probabilities import (
 )
 from wordodds.core.vectorizer import Vectorizer
 
-Folds = Mapping[str, np.ndarray]  # a fold's name -> the rows it holds out; the others train
 SMALLEST_GROUP = 10  # with fewer texts of a class, a group's figures are noise
+MODEL_FAMILIES = re.compile("claude|falcon|llama|mistral|palm", re.IGNORECASE)
+
+
+class Folds(dict[str, np.ndarray]):
+    """A fold's name -> the rows that it holds out. It also serves as scikit-learn's `cv=`.
+
+    All the other rows train, except any that `unused` lists under the same name.
+    """
+
+    def __init__(self, held: Mapping[str, np.ndarray], unused: Mapping | None = None) -> None:
+        super().__init__(held)
+        self.unused = unused or {}
+
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple]:
+        """The training rows and the held-out rows of each fold."""
+        rows = np.arange(X.shape[0] if hasattr(X, "shape") else len(X))
+        for name, held in self.items():
+            yield np.setdiff1d(rows, [*held, *self.unused.get(name, [])]), held
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return len(self)
 
 
 def random_folds(labels: ArrayLike, k: int = 5, seed: int = 0) -> Folds:
@@ -32,7 +54,7 @@ def random_folds(labels: ArrayLike, k: int = 5, seed: int = 0) -> Folds:
     if smaller < k:
         say(f"One class has only {smaller} texts, so there are {smaller} folds and not {k}.")
     splits = StratifiedKFold(min(k, smaller), shuffle=True, random_state=seed).split(y, y)
-    return {f"fold {number}": held for number, (_, held) in enumerate(splits, 1)}
+    return Folds({f"fold {number}": held for number, (_, held) in enumerate(splits, 1)})
 
 
 def prompt_folds(labels: ArrayLike, prompts: ArrayLike) -> Folds:
@@ -41,25 +63,41 @@ def prompt_folds(labels: ArrayLike, prompts: ArrayLike) -> Folds:
     return _large_enough(y, {name: prompts == name for name in set(prompts)})
 
 
-def generator_folds(labels: ArrayLike, sources: ArrayLike, seed: int = 0) -> Folds:
-    """Hold out each source of class 1 whole, beside one random fifth of class 0."""
-    y, sources = zeros_and_ones(labels), np.asarray(sources)
+def generator_folds(labels: ArrayLike, sources: Iterable[str], seed: int = 0) -> Folds:
+    """Hold out each generator whole, beside one random fifth of the human essays."""
+    y, generators = zeros_and_ones(labels), np.array(list(map(generator_of, sources)))
     humans = (y == 0) & (np.random.default_rng(seed).permutation(len(y)) % 5 == 0)
-    return _large_enough(y, {name: humans | (y == 1) & (sources == name) for name in set(sources)})
+    masks = {name: humans | (y == 1) & (generators == name) for name in set(generators.tolist())}
+    return _large_enough(y, masks)
+
+
+def generator_of(source: str) -> str:
+    """The model behind a source. DAIGT's sources are uploads, often several of one model.
+
+    >>> [generator_of(name) for name in ["darragh_claude_v6", "darragh_claude_v7", "mine_v2"]]
+    ['claude', 'claude', 'mine']
+    """
+    family = MODEL_FAMILIES.search(source)
+    return family[0].lower() if family else re.sub(r"_v\d+$", "", source)
 
 
 def _large_enough(y: np.ndarray, masks: dict[str, np.ndarray]) -> Folds:
-    return {
+    return Folds({
         name: np.flatnonzero(held)
         for name, held in sorted(masks.items())
-        if name != "" and np.bincount(2 * held + y, minlength=4).min() >= SMALLEST_GROUP
-    }
+        if name != "" and has_enough(y[held]) and has_enough(y[~held])
+    })  # fmt: skip
+
+
+def has_enough(y: np.ndarray) -> bool:
+    """Are there enough texts of both classes to train on, or to test on?"""
+    return np.bincount(y, minlength=2).min() >= SMALLEST_GROUP
 
 
 def cross_validate(
     counts: csr_array,
     labels: ArrayLike,
-    folds: Folds,
+    folds: Mapping[str, np.ndarray],
     min_occurrence: Iterable[int] = (1,),
     alpha: float = 1.0,
 ) -> pd.DataFrame:
@@ -74,10 +112,12 @@ def cross_validate(
     if not folds:
         raise InputError("There are no folds: no group has enough texts to be held out.")
     totals = sum_by_class(counts, y, 2).toarray()
-    for name, held in folds.items():
+    folds = folds if isinstance(folds, Folds) else Folds(folds)
+    for name, (training, held) in zip(folds, folds.split(y), strict=True):
         held_counts, truth = counts[held].astype(float), y[held]
-        words = totals - sum_by_class(held_counts, truth, 2).toarray()
-        texts = np.bincount(y) - np.bincount(truth, minlength=2)
+        others = np.delete(np.arange(len(y)), training)
+        words = totals - sum_by_class(counts[others], y[others], 2).toarray()
+        texts = np.bincount(y[training], minlength=2)
         if not texts.all() or len(np.unique(truth)) < 2:
             raise InputError(f"{name} needs both classes, held out and in training.")
         for value in values:

@@ -1,0 +1,51 @@
+"""One ranking from several models."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from wordodds._counting.tokens import as_texts
+from wordodds.apps.ranking import Ranker, ranks, read_labels, scores_of
+from wordodds.core.errors import InputError
+
+
+class Blend(Ranker):
+    """The weighted mean of the ranks that several models give to each essay of a batch.
+
+    Ranks, because one model's scores may be a hundred times as large as another's.
+
+    models: any scikit-learn models that take texts. Copies of them are fitted, as `models_`.
+    weights: one for each model, or None for equal ones.
+    """
+
+    def __init__(self, models: Sequence[Any], weights: Sequence[float] | None = None) -> None:
+        self.models = models
+        self.weights = weights
+
+    def fit(self, texts: Iterable[str], y: Iterable) -> Self:
+        """Fit every model on the same essays."""
+        from sklearn.base import clone
+
+        self._shares()  # so that a mistake shows before the slow part
+        texts = as_texts(texts)
+        generated, classes = read_labels(y, len(texts))
+        self.models_ = [clone(model).fit(texts, generated) for model in self.models]
+        self.classes_ = classes
+        return self
+
+    def decision_function(
+        self, texts: Iterable[str], prompts: Iterable | None = None
+    ) -> np.ndarray:
+        """A score from 0 to 1 for each essay. The models that take `prompts` get them."""
+        self._check_fitted()
+        texts = as_texts(texts)
+        return self._shares() @ [ranks(scores_of(model, texts, prompts)) for model in self.models_]
+
+    def _shares(self) -> np.ndarray:
+        if not isinstance(self.models, list | tuple) or not self.models:
+            raise InputError("Blend takes a list of models, as in Blend([first, second]).")
+        weights = np.ones(len(self.models)) if self.weights is None else np.array(self.weights)
+        if weights.shape != (len(self.models),) or weights.min() < 0 or not weights.sum() > 0:
+            raise InputError("Blend needs one weight from 0 up for each model, not all zero.")
+        return weights / weights.sum()

@@ -1,0 +1,111 @@
+"""Comparing models, and blending them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import rankdata
+from sklearn.base import BaseEstimator
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import SGDClassifier
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+
+from wordodds import Blend, EssayDetector, TextClassifier, compare
+from wordodds.apps.comparing import unseen_folds
+from wordodds.apps.submission import make_submission, textbook_model
+from wordodds.core import paths
+from wordodds.core.errors import InputError
+from wordodds.core.essays import load_training_essays
+
+SOURCES = ["school"] * 4 + ["darragh_claude_v6", "darragh_claude_v7", "moth", "radek"]
+
+
+@pytest.fixture(scope="module")
+def essays():
+    """A word gives each source away. Only "thus" and "lol" carry over to another source."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"source": SOURCES * 60, "prompt": np.repeat(list("abcd"), 120)})
+    table["generated"] = (table["source"] != "school").astype(int)
+    habits = [
+        rng.choice(["lol", "thus"], 5, p=[0.7 - 0.4 * y, 0.3 + 0.4 * y]) for y in table["generated"]
+    ]
+    table["text"] = table["source"] + [f" {' '.join(words)} essay" for words in habits]
+    return table.set_axis(table.index[::-1] * 2)
+
+
+def tfidf(**settings):
+    return make_pipeline(TfidfVectorizer(**settings), SGDClassifier(random_state=0))
+
+
+def test_training_sees_neither_the_prompts_nor_the_generators(essays):
+    splits = list(unseen_folds(essays).split(essays))
+    assert len(splits) == 4
+    for rows in splits:
+        known, batch = (essays.iloc[part] for part in rows)
+        assert set(known["prompt"]).isdisjoint(batch["prompt"])
+        assert set(known["source"].str[:7]) & set(batch["source"].str[:7]) == {"school"}
+
+
+def test_the_table_is_scikit_learns_on_the_same_folds(essays, capsys):
+    models = {"blind": tfidf(vocabulary=["essay"]), "habits": tfidf(vocabulary=["thus", "lol"])}
+    table = compare(models, essays)
+    assert list(table.columns) == ["auc", "worst_auc", "seconds"]
+    assert list(table.index) == ["habits", "blind"] and capsys.readouterr().err == ""
+    texts, y = essays["text"], essays["generated"]
+    aucs = cross_val_score(models["habits"], texts, y, cv=unseen_folds(essays), scoring="roc_auc")
+    assert table.loc["habits"].tolist()[:2] == pytest.approx([aucs.mean(), aucs.min()])
+    assert not hasattr(models["habits"][-1], "coef_")
+
+
+@pytest.mark.parametrize(
+    ("missing", "said"),
+    [(["source"], "not generators"), (["prompt"], "not prompts"), (["source", "prompt"], "Random")],
+)
+def test_an_easier_test_is_called_one(essays, capsys, missing, said):
+    named = essays.assign(generated=np.take(["human", "LLM"], essays["generated"]))
+    assert compare({"mine": tfidf()}, named.drop(columns=missing))["auc"].item() > 0.6
+    message = capsys.readouterr().err
+    assert said in message and "easier test" in message
+
+
+class Fixed(BaseEstimator):
+    """Scores an essay by its length, or by its prompt."""
+
+    def __init__(self, by_prompt=False):
+        self.by_prompt = by_prompt
+
+    def fit(self, texts, y):
+        return self
+
+    def decision_function(self, texts, prompts=None):
+        return np.array(prompts if self.by_prompt else list(map(len, texts)))
+
+
+def test_a_blend_is_the_weighted_mean_of_ranks_and_passes_prompts_on():
+    texts, prompts = ["a", "bb", "ccc", "dddd"], [4000, 1000, 3000, 1000]
+    blend = Blend([Fixed(), Blend([Fixed(by_prompt=True)])], [1, 3]).fit(texts, [0, 0, 1, 1])
+    expected = (rankdata([1, 2, 3, 4]) + 3 * rankdata(prompts)) / 4
+    assert blend.decision_function(texts, prompts) == pytest.approx((expected - 0.5) / 4)
+
+
+def test_a_blend_works_wherever_a_model_does(essays, tmp_path):
+    blend = Blend([EssayDetector(), textbook_model(2), tfidf(), TextClassifier()])
+    labels = np.take(["human", "LLM"], essays["generated"])
+    search = GridSearchCV(make_pipeline(blend), {"blend__weights": [None, [1, 2, 0, 1]]}, cv=2)
+    assert search.fit(essays["text"], labels).best_score_ > 0.9
+    assert compare({"blend": blend}, essays)["auc"].item() > 0.6
+    assert len(make_submission(blend, data=paths.SAMPLE, out=tmp_path / "s.csv")) == 12
+
+
+@pytest.mark.parametrize(
+    "blend", [Blend([]), Blend(Fixed()), Blend([Fixed()], [1, 2]), Blend([Fixed()], [-1])]
+)
+def test_a_bad_blend_is_named(blend):
+    with pytest.raises(InputError, match="Blend"):
+        blend.fit(["a", "b"], [0, 1])
+
+
+def test_the_detector_beats_tfidf_on_real_essays(real):
+    real("extra-essays")
+    drawn = load_training_essays(real(".")).sample(6000, random_state=0)
+    assert compare({"TF-IDF": tfidf(), "detector": EssayDetector()}, drawn).index[0] == "detector"
