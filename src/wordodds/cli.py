@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from wordodds._support.files import check_output
 from wordodds._support.report import say
 from wordodds.core.errors import InputError
 
@@ -31,11 +32,18 @@ Text = Annotated[
 ]
 Label = Annotated[str | None, Option(metavar="COL", help="The label column's name or number.")]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="The file's encoding, if misread.")]
+Header = Annotated[
+    bool | None, Option("--header/--no-header", help="Whether the first row names the columns.")
+]
+LanguageModel = Annotated[
+    str | None, Option(metavar="NAME", help="For blend: a Hugging Face model's name or folder.")
+]
 
 
 class Method(StrEnum):
     detector = "detector"
     textbook = "textbook"
+    blend = "blend"
 
 
 @app.command()
@@ -47,12 +55,13 @@ def submission(
     ] = None,
     no_extra: Annotated[bool, Option("--no-extra", help="Skip the folder's extra essays.")] = False,
     method: Annotated[Method, Option(help="The model to train.")] = Method.detector,
+    language_model: LanguageModel = None,
     out: Annotated[Path, Option(metavar="FILE", help="Where to write.")] = Path("submission.csv"),
 ) -> None:
     """Train on the essays and write submission.csv."""
-    from wordodds.apps.submission import METHODS, make_submission
+    from wordodds.apps.submission import make_submission, named_model
 
-    model = METHODS[method]()
+    model = named_model(method, language_model)
     make_submission(
         model, data=data, test=test, extra=extra or (), find_extra=not no_extra, out=out
     )
@@ -65,25 +74,35 @@ def train(
     text: Text = None,
     label: Label = None,
     encoding: Encoding = None,
+    header: Header = None,
 ) -> None:
     """Learn from a file of labelled texts and save the model."""
-    from wordodds.apps.classifier.commands import train
+    from wordodds.apps.classifier.commands import Source, train
 
-    train(file, out, text or (), label, encoding)
+    train(Source(file, text or [], encoding, header), label, out)
 
 
 @app.command()
 def predict(
     model: Model,
     file: Annotated[Path, Argument(help="The texts to label.")],
-    out: Annotated[Path, Option(metavar="CSV", help="Where to write id,label,probability.")],
+    out: Annotated[Path, Option(metavar="CSV", help="Where to write the answers.")],
+    like: Annotated[
+        Path | None, Option(metavar="CSV", help="A sample submission, whose layout to write.")
+    ] = None,
     text: Text = None,
     encoding: Encoding = None,
+    header: Header = None,
 ) -> None:
     """Label every row of a file, in order."""
-    from wordodds.apps.classifier.commands import predict
+    from wordodds.apps.classifier.commands import Source, predict
+    from wordodds.apps.classifier.competition import predict_like
 
-    predict(model, file, out, text or (), encoding)
+    source = Source(file, text or [], encoding, header)
+    if like:
+        predict_like(model, source, like, out)
+    else:
+        predict(model, source, out)
 
 
 @app.command()
@@ -94,21 +113,32 @@ def evaluate(
     folds: Annotated[int, Option(metavar="K", help="The number of folds.")] = 5,
     group: Annotated[str | None, Option(metavar="COL", help="Hold out whole groups.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    mistakes: Annotated[
+        Path | None, Option(metavar="CSV", help="Write the rows that it got wrong, surest first.")
+    ] = None,
     encoding: Encoding = None,
+    header: Header = None,
 ) -> None:
     """Cross-validate on a file of labelled texts."""
-    from wordodds.apps.classifier.commands import evaluate
+    from wordodds.apps.classifier.commands import Source
+    from wordodds.apps.classifier.evaluation import evaluate
 
-    evaluate(file, text or (), label, folds, group, as_json, encoding)
+    if mistakes:
+        check_output(mistakes, file)
+    rows = Source(file, text or [], encoding, header).labelled(label, group, ids=bool(mistakes))
+    evaluate(rows, folds, as_json, mistakes)
 
 
 @app.command()
 def explain(
-    model: Model, text: Annotated[str | None, Argument(help="A text to label.")] = None
+    model: Model,
+    text: Annotated[
+        str | None, Argument(help="A text, a file of one, or - for standard input.")
+    ] = None,
 ) -> None:
     """Show why a text gets its label.
 
-    With no text, show the telling words of each label.
+    With no text, show the typical words of each label.
     """
     from wordodds.apps.classifier.commands import explain
 
@@ -132,11 +162,16 @@ def download(
 def build(
     out: Annotated[Path, Option(metavar="DIR", help="Where to write.")] = Path("kaggle"),
     user: Annotated[str | None, Option(metavar="NAME", help="Your Kaggle user name.")] = None,
+    method: Annotated[Method | None, Option(help="The model to submit.")] = None,
+    language_model: LanguageModel = None,
+    extra: Annotated[
+        list[str] | None, Option(metavar="OWNER/SET", help="More essays on Kaggle. Repeatable.")
+    ] = None,
 ) -> None:
     """Write the self-contained submission notebook and walkthrough, ready to upload."""
     from wordodds.apps.kaggle import build
 
-    build(out, user)
+    build(out, user, method, language_model, extra or ())
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -150,4 +185,7 @@ def main(arguments: list[str] | None = None) -> None:
         app(arguments, prog_name="wordodds")
     except (InputError, OSError) as error:
         say(f"Error: {error}")
+        sys.exit(1)
+    except MemoryError:
+        say("Error: there is not enough memory. Try a part of the file, or a larger machine.")
         sys.exit(1)

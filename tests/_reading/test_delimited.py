@@ -2,12 +2,16 @@
 
 import csv
 import io
+from contextlib import redirect_stderr
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wordodds._reading.delimited import read_delimited
+from wordodds._reading.table import Table
 from wordodds.core.errors import InputError
 
 ROWS = [["ham", "See you at six"], ["spam", "Win a prize"], ["ham", "On my way"], ["spam", "Call"]]
@@ -15,10 +19,13 @@ BODY = "".join(f"{label},{text}\n" for label, text in ROWS)
 CLEAN = "label,text\n" + BODY
 
 
-def parse(text, name="d.csv", expect=()):
-    table, notes = read_delimited(io.StringIO(text, newline=""), text, name, expect)
-    columns = [column.to_pylist() for column in table.columns]
-    return table.column_names, [list(row) for row in zip(*columns, strict=True)], " ".join(notes)
+def parse(text, name="d.csv", **options):
+    """The names ("" where there are none), the rows, and what was said."""
+    with TemporaryDirectory() as folder, redirect_stderr(io.StringIO()) as said:
+        (Path(folder) / name).write_bytes(text.encode())
+        table = Table(Path(folder) / name, **options)
+        rows = list(table.rows())
+    return table.names if table.has_header else [""] * len(table.names), rows, said.getvalue()
 
 
 SAVED = {
@@ -52,14 +59,46 @@ def test_rows_above_the_header_are_skipped_aloud(above):
     assert "skipping line 1" in notes
 
 
-@pytest.mark.parametrize("first", ["rare,Nothing else has this label.", "ham,text", "ham,", ",Hi"])
+@pytest.mark.parametrize("first", ["rare,Nothing else has this label.", "ham,"])
 def test_an_odd_first_row_is_still_a_row(first):
     assert parse(f"{first}\n{BODY}", expect=["text"])[1] == [first.split(","), *ROWS]
 
 
-def test_an_expected_name_marks_the_header():
-    assert parse("Metin\nçok iyi\n", expect=["metin"])[:2] == (["Metin"], [["çok iyi"]])
-    assert parse("Metin\nçok iyi\n")[:2] == ([""], [["Metin"], ["çok iyi"]])
+@pytest.mark.parametrize(
+    ("text", "has_header"),
+    [
+        ("Feedback\nWin cash now\n", True),
+        ("Win cash now\nSee you\n", False),
+        ("review_id,review_text\nA17,Win cash now\n", True),
+        ("id,location,text\n1,location,Win cash\n2,location,See you\n3,,Hello\n", True),
+        ("Note,Spam\n" + "Win cash now,spam\nSee you soon,not spam\n" * 3, True),
+        ("What did you think of it?,Stars\nIt was good,5\nIt was bad,1\n", True),
+        ("review,It was good\nreview,It was bad\nnews,It rained\nnews,It is dry\n", False),
+        ("2020-01-01,good\n2020-01-02,bad\n", False),
+        (",0,1\n0,good,It was good\n1,bad,It was bad\n", True),
+    ],
+)
+def test_the_first_row_is_the_header_unless_it_is_plainly_data(text, has_header):
+    rows = text.count("\n")
+    assert len(parse(text)[1]) == rows - has_header
+    assert len(parse(text, header=not has_header)[1]) == rows - (not has_header)
+
+
+def test_a_name_that_is_given_always_marks_the_header():
+    assert parse("Tell us more\nIt was good\n", expect=["tell us more"])[1] == [["It was good"]]
+
+
+def test_empty_rows_are_counted_aloud():
+    assert "skipping 2 empty row(s)" in parse(CLEAN.replace("six\n", "six\n\n,\n"))[2]
+
+
+@pytest.mark.parametrize("columns", [["text"], ["label", "text"], ["text", "label"]])
+@pytest.mark.parametrize("separator", ",;\t")
+def test_what_pandas_writes_comes_back(columns, separator):
+    texts = ["Dear all,\nhello", "one\n\ttwo", 'a "b" c', "", "NA", "x; y"]
+    frame = pd.DataFrame({"label": "pos", "text": texts})[columns]
+    written = frame.to_csv(sep=separator, index=False)
+    assert parse(written, "d.tsv")[:2] == (columns, frame.to_numpy().tolist())
 
 
 @pytest.mark.parametrize("row", ["ham,one,two", "ham", 'ham,"never closed', 'ham,"a" b'])
@@ -106,7 +145,7 @@ def test_one_quoted_column_keeps_line_breaks_and_empty_texts():
 def test_spilled_text_is_left_unread_and_counted():
     names, rows, notes = parse("v1,v2,,\n" + BODY.replace("prize", "prize, now, today"))
     assert (names, rows) == (["v1", "v2"], ROWS)
-    assert notes.startswith("1 row(s) spill")
+    assert "1 row(s) spill" in notes
 
 
 @settings(max_examples=300, derandomize=True, deadline=None)

@@ -1,4 +1,4 @@
-"""Running a loop of loops.py: compiled by numba, or by the interpreter if that is sooner done."""
+"""Running an inner loop: compiled by numba, or by the interpreter if that is sooner done."""
 
 import sys
 import threading
@@ -16,9 +16,9 @@ _compiled: dict[Callable, Callable] = {}
 _one_at_a_time = threading.Lock()
 
 
-def run(loop: Callable, *arguments: Any) -> Any:
-    """Call a loop, whose first argument is the array that it works through."""
-    if not worth_compiling(len(arguments[0])):
+def run(loop: Callable, *arguments: Any, size: int | None = None) -> Any:
+    """Call a loop. The `size` of its work is the length of its first argument, unless given."""
+    if not worth_compiling(size or len(arguments[0])):
         return loop(*(a.data if isinstance(a, np.ndarray) else a for a in arguments))
     with _one_at_a_time:
         if loop not in _compiled:

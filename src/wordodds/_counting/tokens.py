@@ -12,7 +12,7 @@ import numpy as np
 
 from wordodds._counting import loops, shards
 from wordodds._counting.compiling import run
-from wordodds._support.limits import MAX_TEXT_BYTES
+from wordodds._support.limits import check_text_sizes
 from wordodds.core.errors import InputError
 from wordodds.core.text import is_letter
 
@@ -62,8 +62,6 @@ def tokenize(texts: Iterable[str], rule: str = "words", lowercase: bool = True) 
     """
     texts = as_texts(texts)
     bounds = shards.bounds_of(map(len, texts))
-    if np.diff(bounds).max(initial=0) > MAX_TEXT_BYTES:
-        raise InputError("A text is over the limit of 10 MB.")
     split = _split_characters if rule == "characters" else _split_words
 
     def split_shard(shard: slice) -> Tokens:
@@ -84,6 +82,7 @@ def as_texts(texts: Iterable[str]) -> list[str]:
     if not all(issubclass(kind, str) for kind in set(map(type, listed))):
         at = next(i for i, text in enumerate(listed) if not isinstance(text, str))
         raise InputError(f"Text {at + 1} is not a string but {type(listed[at]).__name__}.")
+    check_text_sizes(listed)
     return listed
 
 

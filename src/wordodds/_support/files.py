@@ -1,12 +1,17 @@
 """Writing an output so that a failure never damages the one before it."""
 
-from collections.abc import Iterator
+import csv
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from shutil import copymode
 from tempfile import TemporaryDirectory, TemporaryFile
 
 from wordodds.core.errors import InputError
+
+FORMULA = re.compile(r"[\t\r]|\s*(?![-+]\d*\.?\d+\Z)[-+=@]")  # a signed number is no formula
 
 
 def check_output(path: Path, *inputs: Path) -> None:
@@ -35,6 +40,22 @@ def replacing(path: str | Path) -> Iterator[Path]:
             if target.exists():
                 copymode(target, draft)
             draft.replace(target)
+
+
+def write_csv(path: Path, names: list[str], rows: Iterable[list[str]], exact: bool = False) -> int:
+    """Write a table in UTF-8, and return how many rows it has.
+
+    Unless it must be `exact`, a cell that a spreadsheet would run as a formula gets a ' in front.
+    """
+    with (
+        replacing(path) as draft,
+        draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
+    ):
+        writer, n_rows = csv.writer(file), -1
+        for row in chain([names], rows):
+            writer.writerow(row if exact else ["'" + c if FORMULA.match(c) else c for c in row])
+            n_rows += 1
+    return n_rows
 
 
 @contextmanager

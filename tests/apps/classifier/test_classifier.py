@@ -4,13 +4,23 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import minimize
+from scipy.sparse import csr_array
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import f1_score
-from sklearn.model_selection import StratifiedKFold, cross_val_predict, train_test_split
+from sklearn.model_selection import (
+    StratifiedKFold,
+    cross_val_predict,
+    cross_val_score,
+    train_test_split,
+)
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
 
 from wordodds import TextClassifier
-from wordodds.apps.classifier import model as classifier
+from wordodds.apps.classifier import correction, rows
 from wordodds.apps.classifier.calibration import calibrate, temper
-from wordodds.apps.classifier.features import feature_names, learn_features
+from wordodds.apps.classifier.features import learn_features
 from wordodds.core import paths
 from wordodds.core.columns import read_labelled
 from wordodds.core.errors import InputError
@@ -37,12 +47,31 @@ def calibration_error(probabilities, truth):
 
 
 def test_the_features_by_hand():
-    vocabularies, views = learn_features(["WIN Prizes 25"])
-    assert feature_names(np.arange(sum(view.nnz for view in views)), vocabularies) == [
-        *["00", "prizes", "prizes 00", "win", "win prizes"],
-        *["00-", "prize-", "win-"],
-        *["<00>", "<X>", "<X Xx>", "<Xx>", "<Xx 00>"],
+    features, present = learn_features(["WIN Prizes 25"])
+    assert present.nnz == 13
+    assert [v.names(np.arange(len(v))).tolist() for v in features.vocabularies] == [
+        ["00", "prizes", "prizes 00", "win", "win prizes"],
+        ["00", "prize", "win"],
+        ["00", "X", "X Xx", "Xx", "Xx 00"],
     ]
+
+
+def test_the_correction_converges_to_the_svms_optimum(monkeypatch):
+    monkeypatch.setattr(correction, "PASSES", 200)
+    monkeypatch.setattr(correction, "NEGLIGIBLE", 0)
+    rng = np.random.default_rng(0)
+    present, classes = rng.random((80, 30)) < 0.3, rng.integers(3, size=80, dtype=np.int32)
+    ours = correction.fit_correction(csr_array(present, dtype=np.int32), classes, 3, np.arange(80))
+    rarity = 2 * (np.log(80 / present.sum(axis=0)) + 1) / np.log(82)
+    values = present * rarity / np.sqrt(present.sum(axis=1, keepdims=True))
+    for c in range(3):
+        side = np.where(classes == c, 1, -1)
+
+        def loss(w, side=side):
+            return w @ w / 2 + ((1 - side * (values @ w - 1)).clip(0) ** 2).sum()
+
+        best = minimize(loss, np.zeros(30)).x
+        np.testing.assert_allclose(ours.toarray()[:, c], best * rarity, atol=1e-3)
 
 
 def test_calibration_recovers_probabilities_from_overconfident_evidence():
@@ -52,7 +81,7 @@ def test_calibration_recovers_probabilities_from_overconfident_evidence():
     evidence = np.float32([5 * np.log(true) + [3, 0, 0], rng.normal(size=true.shape)])
     sizes = np.ones(8000, np.float32)
     fitted = calibrate(evidence, sizes, classes, np.bincount(classes))
-    ours = np.exp(temper(fitted.scores(evidence, sizes), fitted.tempering))
+    ours = np.exp(temper(fitted.scores(fitted.weigh(evidence, sizes), sizes), fitted.tempering))
     assert np.abs(ours - true).mean() < 0.02
 
 
@@ -85,24 +114,56 @@ def test_repeats_do_not_make_it_sure_of_noise():
     assert noise.predict_proba(texts[400:]).max(axis=1).mean() < 0.6
 
 
+@pytest.mark.parametrize(
+    ("plain", "respelled"),
+    [
+        ("wonderful", "\ufe0fwon\u00adder\u200bful"),
+        ("Iyi", "İyi"),
+        ("kirik", "kırık"),
+        ("جميل", "جَمِيـــل"),
+    ],
+)
+def test_a_words_spellings_are_one_word(plain, respelled):
+    model = TextClassifier().fit([f"{plain} a", f"{plain} b", "other a", "other b"], [1, 1, 0, 0])
+    one, other = model.predict_proba([plain, respelled])
+    assert one.tolist() == other.tolist() and one[1] > 0.5
+
+
+@pytest.mark.parametrize("filler", ["", "No comment"])
+def test_empty_and_repeated_texts_spoil_no_other_answer(sms, filler):
+    known, labels, new = sms.texts[::2], sms.labels[::2], sms.texts[1::2]
+    clean = TextClassifier().fit(known, labels)
+    padded = TextClassifier().fit(known + [filler] * 20_000, labels + ["spam"] * 20_000)
+    assert np.mean(padded.predict(new) == clean.predict(new)) > 0.97
+
+
+def test_copies_keep_the_labels_that_many_of_them_have():
+    texts, classes = ["a"] * 10 + ["b"] * 4, np.array([0] * 9 + [1] + [0, 0, 1, 1])
+    kept = rows.distinct_rows(texts, classes)
+    assert sorted((texts[i], classes[i]) for i in kept) == [("a", 0), ("b", 0), ("b", 1)]
+
+
 def test_every_chunk_is_counted(sms, model, monkeypatch):
-    monkeypatch.setattr(classifier, "CHUNK", 4000)
+    monkeypatch.setattr(rows, "CHUNK", 10_000)
     chunked = TextClassifier().fit(sms.texts, sms.labels)
-    columns = model.vocabularies_[0].columns_of(chunked.vocabularies_[0])
-    assert 0 < len(columns) < len(model.vocabularies_[0])
-    assert (chunked.counts_[: len(columns)] != model.counts_[columns]).nnz == 0
+    whole, part = (m.scorer_.features.vocabularies[0] for m in (model, chunked))
+    columns = whole.columns_of(part)
+    assert 0 < len(columns) < len(whole)
+    counts = chunked.scorer_.evidence.counts[: len(columns)]
+    assert (counts != model.scorer_.evidence.counts[columns]).nnz == 0
     assert chunked.score(sms.texts, sms.labels) > 0.95
 
 
-def test_the_explanation_adds_up_to_the_score():
-    model = TextClassifier().fit(["Win cash now!", "See you at lunch", "See you"], [1, 0, 0])
-    model.calibration_.tempering[:] = 0
-    ham, spam = model.predict_proba(["win cash at once"])[0]
-    evidence = dict(model.explain("win cash at once", top=100))
-    assert evidence["win cash"] > 0 > evidence["at"] and "once" not in evidence
-    bias = np.diff(model.calibration_.bias)[0]
-    assert sum(evidence.values()) + bias == pytest.approx(np.log(spam / ham), abs=1e-4)
-    assert "cash" in model.typical_words()[1] and "you" in model.typical_words()[0]
+def test_the_explanation_adds_up_to_the_log_odds():
+    # The classes mirror each other, so neither has a bias, and the features are all there is.
+    texts = [f"{word} {n}" for word in ("win cash", "see home") for n in "abcdefghijklmnopqrst"]
+    model = TextClassifier().fit(texts, [1] * 20 + [0] * 20)
+    assert abs(model.scorer_.calibration.tempering[0]) > 0.01
+    ham, spam = model.predict_proba(["win cash at home"])[0]
+    evidence = dict(model.explain("win cash at home", top=100))
+    assert evidence["win cash"] > 0 > evidence["home"] and not {"at", "win-"} & set(evidence)
+    assert sum(evidence.values()) == pytest.approx(np.log(spam / ham), abs=0.05)
+    assert "cash" in model.typical_words()[1] and "home" in model.typical_words()[0]
 
 
 @pytest.mark.parametrize(
@@ -128,11 +189,15 @@ def test_a_saved_model_gives_the_same_answers(model, sms, tmp_path):
     assert loaded.text_columns_ == ["2"]
 
 
-def test_a_model_of_format_1_still_opens_and_answers_as_it_did():
-    old = TextClassifier.load(FIXTURES / "format-1.model")
-    answers = json.loads((FIXTURES / "format-1.json").read_text(encoding="utf-8"))
-    assert old.classes_.tolist() == ["ham", "spam"] and old.text_columns_ == ["2"]
-    np.testing.assert_allclose(old.predict_proba(answers)[:, 1], list(answers.values()), rtol=1e-3)
+@pytest.mark.parametrize("name", ["format-1", "format-2"])
+def test_a_model_of_each_format_answers_as_it_did_even_when_saved_again(name, tmp_path):
+    old = TextClassifier.load(FIXTURES / f"{name}.model")
+    answers = json.loads((FIXTURES / f"{name}.json").read_text(encoding="utf-8"))
+    old.save(tmp_path / "again")
+    for model in old, TextClassifier.load(tmp_path / "again"):
+        assert model.classes_.tolist() == ["ham", "spam"] and model.text_columns_ == ["2"]
+        ours = model.predict_proba(answers)[:, 1]
+        np.testing.assert_allclose(ours, list(answers.values()), rtol=1e-3)
 
 
 def changed(arrays, **header):
@@ -143,7 +208,7 @@ def changed(arrays, **header):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda arrays: changed(arrays, format=2), "newer model format 2"),
+        (lambda arrays: changed(arrays, format=3), "newer model format 3"),
         (lambda arrays: changed(arrays, kind="other"), "not a wordodds model"),
         (lambda arrays: arrays | {"classes": arrays["classes"] + 5}, "damaged"),
         (lambda arrays: arrays | {"bias": np.array([print, print])}, "damaged"),  # needs pickle
@@ -166,11 +231,11 @@ def test_damaged_models_are_refused(tmp_path):
 
 
 def test_spam_floor(real):
-    rows = read_labelled(real("sms-spam/SMSSpamCollection"))
-    sms = pd.DataFrame({"text": rows.texts, "label": rows.labels}).drop_duplicates("text")
+    read = read_labelled(real("sms-spam/SMSSpamCollection"))
+    sms = pd.DataFrame({"text": read.texts, "label": read.labels}).drop_duplicates("text")
     spam, folds = sms["label"] == "spam", StratifiedKFold(5, shuffle=True, random_state=42)
     ours = cross_val_predict(TextClassifier(), sms["text"], spam, cv=folds, method="predict_proba")
-    assert f1_score(spam, ours[:, 1] > 0.5) >= 0.96
+    assert f1_score(spam, ours[:, 1] > 0.5) >= 0.965
     assert calibration_error(ours, spam.to_numpy()) <= 0.03
 
 
@@ -179,6 +244,17 @@ def test_news_floor(real):
     labels = np.unique(news.labels, return_inverse=True)[1]
     split = train_test_split(news.texts, labels, test_size=0.2, stratify=labels, random_state=42)
     ours = TextClassifier().fit(split[0], split[2]).predict_proba(split[1])
-    assert np.mean(ours.argmax(axis=1) == split[3]) >= 0.61
-    assert f1_score(split[3], ours.argmax(axis=1), average="macro") >= 0.48
+    assert np.mean(ours.argmax(axis=1) == split[3]) >= 0.643
+    assert f1_score(split[3], ours.argmax(axis=1), average="macro") >= 0.51
     assert calibration_error(ours, split[3]) <= 0.03
+
+
+@pytest.mark.parametrize("name", ["questions", "product_reviews", "opinion_phrases"])
+def test_it_keeps_up_with_a_linear_svm(real, name):
+    read = read_labelled(real(f"../sets/{name}.csv"))
+    folds = StratifiedKFold(5, shuffle=True, random_state=42)
+    svm = make_pipeline(TfidfVectorizer(ngram_range=(1, 2)), LinearSVC())
+    ours, theirs = (
+        cross_val_score(m, read.texts, read.labels, cv=folds) for m in (TextClassifier(), svm)
+    )
+    assert ours.mean() >= theirs.mean() - 0.005

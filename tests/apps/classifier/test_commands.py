@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 import os
 import subprocess
@@ -8,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from wordodds.apps.classifier.evaluation import assign_folds, evaluate_classifier
+from wordodds.apps.classifier.evaluation import assign_folds, held_out_answers, summarise
 from wordodds.core import paths
 
 SMS = paths.SMS.require(paths.SAMPLE)
@@ -26,7 +27,8 @@ def test_predict_keeps_every_row_in_order_and_remembers_the_columns(wordodds):
     assert wordodds("train", "a.csv", "--out", "m", "--text", "title", "--label", "3").code == 0
     assert wordodds("predict", "m", "b.csv", "--out", "out.csv").code == 0
     header, *rows = rows_of("out.csv")
-    assert header == ["id", "label", "probability"]
+    assert header == ["id", "label", "probability", "note", "title"]
+    assert rows[0][3:] == ["rain rain", "sun"]
     assert [row[0] for row in rows] == ["007", "NA", "007"]
     assert (rows[0][1], rows[2][1]) == ("dry", "wet")
     assert all(0.5 <= float(row[2]) <= 1 for row in rows)
@@ -37,6 +39,9 @@ def test_users_text_stays_text(wordodds):
     wordodds("train", "a.csv", "--out", "m")
     wordodds("predict", "m", "a.csv", "--out", "out.csv")
     assert [row[:2] for row in rows_of("out.csv")[1:3]] == [["'@a", "'=1+1"], ["-5", "-1"]]
+    assert (
+        rows_of("out.csv")[0][3:] == ["text", "input_label"] and rows_of("out.csv")[1][4] == "'=1+1"
+    )
     for command in ("explain", "m"), ("explain", "m", "green"), ("evaluate", "a.csv"):
         shown = wordodds(*command).out
         assert "\\x1b[2Jgo" in shown and "\x1b" not in shown
@@ -44,7 +49,6 @@ def test_users_text_stays_text(wordodds):
 
 def test_a_terminal_without_unicode_gets_escapes():
     environment = os.environ | {
-        "PYTHONPATH": str(paths.PACKAGE.parent),
         "PYTHONIOENCODING": "ascii",
     }
     command = [sys.executable, "-m", "wordodds", "explain", SAVED, "£100"]
@@ -57,6 +61,90 @@ def test_evaluate_reports_the_baseline_and_each_class(wordodds):
     recalled = sum(row["recall"] * row["rows"] for row in result["classes"].values())
     assert result["accuracy"] == pytest.approx(recalled / 150) and result["accuracy"] > 0.85
     assert "73.3% (always answering ham)" in wordodds("evaluate", SMS).out
+
+
+def evaluate_classifier(*arguments, **options):
+    return summarise(held_out_answers(*arguments, **options))
+
+
+def test_evaluate_shows_the_confusions_and_writes_the_mistakes(wordodds):
+    rows = [
+        f"r{n},{('cold wet', 'hot dry')[n % 2]} day {n},{('rain', 'sun')[n % 2]}" for n in range(40)
+    ]
+    Path("a.csv").write_text("\n".join(["id,text,label", *rows, "slip,=cold wet day,sun"]))
+    shown = wordodds("evaluate", "a.csv", "--mistakes", "wrong.csv").out
+    assert "1  sun taken for rain" in shown and "   21  sun" in shown
+    header, row = rows_of("wrong.csv")
+    assert header == ["id", "label", "predicted", "probability", "text"]
+    assert row[:3] + row[4:] == ["slip", "sun", "rain", "'=cold wet day"]
+
+
+def test_explain_reads_a_file_or_standard_input(wordodds, monkeypatch):
+    text = "Claim your prize now"
+    Path("essay.txt").write_text(text, encoding="utf-16")
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+    shown = {wordodds("explain", SAVED, given).out for given in (text, "essay.txt", "-")}
+    assert len(shown) == 1 and "prize" in shown.pop()
+
+
+def test_running_out_of_memory_is_one_line(wordodds, monkeypatch):
+    monkeypatch.setattr("wordodds.TextClassifier.fit", lambda *_, **__: np.zeros(2**55))
+    result = wordodds("train", SMS, "--out", "m")
+    assert result.code == 1 and "not enough memory" in result.err.splitlines()[-1]
+
+
+@pytest.fixture
+def like(wordodds):
+    """Train on two or three labels, and predict in the layout of a sample."""
+
+    def run(labels, sample):
+        rows = [
+            f"{word} {n},{label}"
+            for word, label in zip(["rain", "sun", "fog"], labels, strict=False)
+            for n in "abc"
+        ]
+        Path("a.csv").write_text("\n".join(["text,target", *rows]))
+        Path("test.csv").write_text("text,Key\nrain,007\nsun,1e3\nfog,9\n")
+        Path("sample.csv").write_text(sample)
+        wordodds("train", "a.csv", "--out", "m")
+        return wordodds("predict", "m", "test.csv", "--like", "sample.csv", "--out", "out.csv")
+
+    return run
+
+
+def test_a_sample_of_labels(like):
+    assert "gets the label" in like("01", "key,target\n1e3,0\n007,0\n").err
+    assert rows_of("out.csv") == [["key", "target"], ["1e3", "1"], ["007", "0"]]
+
+
+@pytest.mark.parametrize(("labels", "column"), [("01", "target"), (["ham", "spam"], "Spam")])
+def test_a_sample_of_one_probability(like, labels, column):
+    assert f"probability of {labels[1]}" in like(labels, f"key,{column}\n1e3,0.0\n007,0.0\n").err
+    _, sun, rain = rows_of("out.csv")
+    assert 1 > float(sun[1]) > 0.5 > float(rain[1]) > 0
+
+
+def test_a_sample_with_a_probability_for_each_class(like):
+    like(["EAP", "HPL", "MWS"], "key,MWS,EAP,HPL\n9,0.3,0.4,0.3\n007,0.3,0.4,0.3\n")
+    header, *rows = rows_of("out.csv")
+    table = np.array(rows)[:, 1:].astype(float)
+    assert header == ["key", "MWS", "EAP", "HPL"] and table.argmax(axis=1).tolist() == [0, 1]
+    assert table.sum(axis=1) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("sample", "message"),
+    [
+        ("key,target\n7,a\n", "such as '7'"),
+        ("row,target\n9,a\n", "No column row"),
+        ("key,a,z\n9,0.5,0.5\n", "column z"),
+        ("key,target\n9,0.5\n", "column target"),
+    ],
+)
+def test_a_sample_that_does_not_fit_gets_one_line(like, sample, message):
+    result = like("ab", sample)
+    assert result.code == 1 and message in result.err.splitlines()[-1]
+    assert not Path("out.csv").exists()
 
 
 def noise(rows):
@@ -86,7 +174,7 @@ def test_folds_share_out_each_class():
 
 
 def test_tiny_classes_do_not_crash():
-    assert evaluate_classifier(["a b", "a c", "z"], ["x", "x", "y"], folds=10)["folds"] == 3
+    assert evaluate_classifier(["a b", "a c", "z"], ["x", "x", "y"], n_folds=10)["folds"] == 3
 
 
 @pytest.mark.parametrize(
@@ -98,6 +186,8 @@ def test_tiny_classes_do_not_crash():
         (["predict", SMS, SMS, "--out", "old"], "not a wordodds model"),
         (["predict", "missing", SMS, "--out", "old"], "no model file"),
         (["predict", SAVED, SMS, "--out", "."], "not a plain file"),
+        (["explain", SAVED, "essay.txt"], "no file essay.txt"),
+        (["train", SMS, "--out", "old/model"], "Cannot write old"),
         (["evaluate", SMS, "--folds", "1"], "at least 2 folds"),
     ],
 )
@@ -113,11 +203,11 @@ def test_bad_input_gets_one_line_and_spares_the_old_file(wordodds, arguments, me
     [
         (["--help"], "evaluate", "numpy pandas sklearn numba"),
         (["explain", SAVED, "Claim your prize now!"], "spam (", "pandas sklearn numba"),
+        (["predict", SAVED, SMS, "--out", "out.csv"], "", "pandas pyarrow sklearn numba"),
     ],
 )
-def test_small_jobs_skip_the_heavy_imports(arguments, shown, unneeded):
+def test_small_jobs_skip_the_heavy_imports(tmp_path, arguments, shown, unneeded):
     command = [sys.executable, "-X", "importtime", "-m", "wordodds", *arguments]
-    environment = os.environ | {"PYTHONPATH": str(paths.PACKAGE.parent)}
-    run = subprocess.run(command, capture_output=True, text=True, env=environment)
+    run = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
     imported = {line.split("|")[-1].strip() for line in run.stderr.splitlines()}
     assert shown in run.stdout and "typer" in imported and imported.isdisjoint(unneeded.split())

@@ -1,6 +1,9 @@
 """How well `TextClassifier` does on texts that it has not seen."""
 
+import json
+from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,46 +11,99 @@ import pandas as pd
 from sklearn.metrics import precision_recall_fscore_support
 from sklearn.model_selection import GroupKFold
 
-from wordodds._reading.delimited import simplified
-from wordodds._support.report import progress
+from wordodds._reading.cells import simplified
+from wordodds._reading.texts import Labelled
+from wordodds._support.files import write_csv
+from wordodds._support.report import printable, progress, say
 from wordodds.apps.classifier.model import TextClassifier
 from wordodds.core.errors import InputError
 
+CONFUSIONS_SHOWN = 5
 
-def evaluate_classifier(
-    texts: Sequence[str], labels: Sequence[str], folds: int = 5, groups: Sequence[str] | None = None
-) -> dict[str, Any]:
-    """Predict each row by a model that saw neither its text nor its group, and sum up."""
+
+def evaluate(rows: Labelled, n_folds: int, as_json: bool, mistakes: Path | None) -> None:
+    """The `evaluate` command: cross-validate, and print the result beside the baseline."""
+    held_out = held_out_answers(rows.texts, rows.labels, n_folds, rows.groups)
+    result = summarise(held_out)
+    print(json.dumps(result) if as_json else _as_report(result))
+    if mistakes:
+        wrong = held_out.assign(id=rows.ids).query("label != predicted")
+        wrong = wrong.sort_values("probability", ascending=False, kind="stable").round(6)
+        columns = ["id", "label", "predicted", "probability", "text"]
+        write_csv(mistakes, columns, wrong[columns].astype(str).to_numpy().tolist())
+        say(f"Wrote {len(wrong):,} mistakes to {mistakes}, surest first.")
+
+
+def held_out_answers(
+    texts: Sequence[str],
+    labels: Sequence[str],
+    n_folds: int = 5,
+    groups: Sequence[str] | None = None,
+) -> pd.DataFrame:
+    """Predict each row by a model that saw neither its text nor its group."""
     classes, names = pd.factorize(np.array(labels, object), sort=True)
     same_text = pd.factorize(np.array(list(map(simplified, texts)), object))[0]
     if len(names) < 2:
         raise InputError("Evaluating needs two classes or more, and found only one class.")
-    fold_of = assign_folds(classes, same_text, folds, groups)
-    column, predicted = np.array(texts, object), np.empty_like(classes)
+    fold_of = assign_folds(classes, same_text, n_folds, groups)
+    column = np.array(texts, object)
+    predicted, probability = np.empty_like(classes), np.ones(len(classes))
     for number in progress(range(fold_of.max() + 1), "Folds"):
         test = fold_of == number
         train = ~np.isin(same_text, same_text[test])  # a text may recur in several groups
         if len(set(classes[train])) > 1:
             model = TextClassifier().fit(column[train], classes[train])
-            predicted[test] = model.predict(column[test])
+            predicted[test], probability[test] = model.predict_with_probability(column[test])
         elif train.any():
             predicted[test] = classes[train][0]
         else:
             raise InputError("Every group holds the same texts, so none is left to learn from.")
+    words = {"text": column, "label": names[classes], "predicted": names[predicted]}
+    return pd.DataFrame(words, dtype=object).assign(probability=probability, fold=fold_of)
 
-    precision, recall, f1, rows = precision_recall_fscore_support(
-        classes, predicted, average=None, zero_division=0
+
+def summarise(held_out: pd.DataFrame) -> dict[str, Any]:
+    """What `evaluate --json` prints."""
+    truth, names = pd.factorize(held_out["label"], sort=True)
+    predicted = names.get_indexer(held_out["predicted"])
+    precision, recall, f1, _ = precision_recall_fscore_support(
+        truth, predicted, average=None, zero_division=0
     )
+    rows = np.bincount(truth)
     table = pd.DataFrame({"precision": precision, "recall": recall, "f1": f1, "rows": rows}, names)
+    wrong = held_out[truth != predicted]
+    confusions = Counter(zip(wrong["label"], wrong["predicted"], strict=True))
     return {
-        "rows": len(classes),
-        "folds": int(fold_of.max() + 1),
-        "accuracy": float(np.mean(predicted == classes)),
+        "rows": len(truth),
+        "folds": held_out["fold"].nunique(),
+        "accuracy": float(np.mean(predicted == truth)),
         "macro_f1": float(f1.mean()),
         "majority_label": names[rows.argmax()],
-        "majority_baseline": float(rows.max() / len(classes)),
+        "majority_baseline": float(rows.max() / len(truth)),
         "classes": table.to_dict("index"),
+        "confusions": [
+            {"label": label, "predicted": answer, "rows": count}
+            for (label, answer), count in confusions.most_common(CONFUSIONS_SHOWN)
+        ],
     }
+
+
+def _as_report(result: dict[str, Any]) -> str:
+    lines = [
+        f"{result['rows']:,} rows, {result['folds']} folds",
+        f"Accuracy  {result['accuracy']:.1%}",
+        "Baseline  {majority_baseline:.1%} (always answering {majority_label})".format(**result),
+        f"Macro-F1  {result['macro_f1']:.3f}",
+        "",
+        "precision  recall     F1      rows  class",
+    ]
+    for name, row in result["classes"].items():
+        lines.append("{precision:9.3f} {recall:7.3f} {f1:6.3f} {rows:9,}  ".format(**row) + name)
+    if result["confusions"]:
+        lines += ["", "The commonest confusions"]
+    for confusion in result["confusions"]:
+        lines.append("{rows:9,}  {label} taken for {predicted}".format(**confusion))
+    return "\n".join(map(printable, lines))
 
 
 def assign_folds(

@@ -12,10 +12,13 @@ from wordodds._counting.vocabulary import Vocabulary
 from wordodds._support.files import replacing
 from wordodds._support.limits import MAX_FILE_BYTES
 from wordodds.apps.classifier.calibration import Calibration
-from wordodds.apps.classifier.features import VIEWS
+from wordodds.apps.classifier.features import VIEWS, Features
+from wordodds.apps.classifier.scoring import KINDS, Evidence, Scorer
 from wordodds.core.errors import InputError
 
-KIND, FORMAT = "wordodds.TextClassifier", 1
+KIND, FORMAT = "wordodds.TextClassifier", 2
+
+Saved = tuple[np.ndarray, list[str], Scorer]  # the labels, the text columns, and the rest
 
 
 def label_array(labels: list) -> np.ndarray:
@@ -23,70 +26,97 @@ def label_array(labels: list) -> np.ndarray:
     return np.array(labels, object if isinstance(labels[0], str) else None)
 
 
-def write_model(path: str | Path, model: dict[str, Any]) -> None:
-    """Save a fitted classifier's attributes."""
-    counts, vocabularies = model["counts_"], model["vocabularies_"]
+def write_model(path: str | Path, labels: np.ndarray, columns: list[str], scorer: Scorer) -> None:
+    """Save a fitted classifier, in the newest format."""
+    if not all(isinstance(label, str | int | float) for label in labels.tolist()):
+        raise InputError("Only a model whose labels are strings or numbers can be saved.")
+    counts, correction = scorer.evidence.counts, scorer.evidence.correction
     header = {
         "kind": KIND,
         "format": FORMAT,
-        "labels": model["classes_"].tolist(),
-        "text_columns": model["text_columns_"],
-        "words": [vocabulary.words for vocabulary in vocabularies],
+        "labels": labels.tolist(),
+        "text_columns": columns,
+        "respell": scorer.features.respell,
+        "words": [vocabulary.words for vocabulary in scorer.features.vocabularies],
     }
-    if not all(isinstance(label, str | int | float) for label in header["labels"]):
-        raise InputError("Only a model whose labels are strings or numbers can be saved.")
     arrays = {
         "header": np.frombuffer(json.dumps(header).encode(), np.uint8),
         "counts": counts.data,
         "classes": counts.indices,
         "bounds": counts.indptr,
-        **vars(model["calibration_"]),
+        "correction": correction.data,
+        "correction_classes": correction.indices,
+        "correction_bounds": correction.indptr,
+        **vars(scorer.calibration),
     }
-    for view, vocabulary in enumerate(vocabularies):
+    for view, vocabulary in enumerate(scorer.features.vocabularies):
         arrays |= {f"level_{view}_{n}": level for n, level in enumerate(vocabulary.levels)}
     with replacing(path) as draft, draft.open("wb") as file:
         np.savez(file, **arrays)
 
 
-def read_model(path: str | Path) -> dict[str, Any]:
-    """The attributes that `write_model` saved. The zip's checksums catch damage."""
-    if not Path(path).is_file():
+def read_model(path: str | Path) -> Saved:
+    """What `write_model` saved, in this or an earlier format."""
+    header, arrays = _open(Path(path))
+    if header["format"] > FORMAT:
+        raise InputError(
+            f"{path} is in the newer model format {header['format']}: upgrade wordodds."
+        )
+    try:
+        if header["format"] == 1:
+            _migrate_from_format_1(header, arrays)
+        return _assemble(header, arrays)
+    except (LookupError, ValueError) as error:
+        raise InputError(f"{path} is damaged: its parts do not fit together.") from error
+
+
+def _open(path: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    if not path.is_file():
         raise InputError(f"There is no model file at {path}.")
-    with Path(path).open("rb") as file:
+    foreign = InputError(f"{path} is not a wordodds model, or it is damaged.")
+    with path.open("rb") as file:
         try:
             if sum(member.file_size for member in ZipFile(file).infolist()) > MAX_FILE_BYTES:
                 raise InputError(f"{path} holds more than 4 GB unpacked.")
             file.seek(0)
-            arrays = np.load(file, allow_pickle=False)
-            header = json.loads(arrays["header"].tobytes())
-            if header["kind"] == KIND and header["format"] > FORMAT:
-                raise InputError(
-                    f"{path} is in the newer model format {header['format']}: upgrade wordodds."
-                )
-            return _attributes(header, arrays)
-        except InputError:
+            arrays = dict(np.load(file, allow_pickle=False))  # the zip's checksums catch damage
+            header = dict(json.loads(arrays["header"].tobytes()))
+        except (InputError, MemoryError):
             raise
         except Exception as error:  # zip, NumPy and JSON each have many ways to object
-            raise InputError(f"{path} is not a wordodds model, or it is damaged.") from error
+            raise foreign from error
+    if header.get("kind") != KIND or not isinstance(header.get("format"), int):
+        raise foreign
+    return header, arrays
 
 
-def _attributes(header: dict[str, Any], arrays: Any) -> dict[str, Any]:
+def _migrate_from_format_1(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
+    """It had no correction and no respelling. With an empty one and none, it answers as it did."""
+    header["respell"] = False
+    arrays["correction"] = np.zeros(0, np.float32)
+    arrays["correction_classes"] = np.zeros(0, np.int32)
+    arrays["correction_bounds"] = np.zeros_like(arrays["bounds"])
+    arrays["blend"] = np.append(arrays["blend"], np.float32(0))
+
+
+def _assemble(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Saved:
     labels = label_array(header["labels"])
     vocabularies = [
-        Vocabulary(words, [arrays[f"level_{view}_{n}"] for n in range(VIEWS[view][1])], shortest=1)
-        for view, words in enumerate(header["words"])
+        Vocabulary(words, [arrays[f"level_{view}_{n}"] for n in range(longest)], shortest=1)
+        for view, (words, (_, longest)) in enumerate(zip(header["words"], VIEWS, strict=True))
     ]
-    shape = (sum(map(len, vocabularies)), len(labels))
-    counts = csr_array((arrays["counts"], arrays["classes"], arrays["bounds"]), shape)
-    counts.check_format()
+
+    def matrix(values: str, classes: str, bounds: str) -> csr_array:
+        shape = sum(map(len, vocabularies)), len(labels)
+        found = csr_array((arrays[values], arrays[classes], arrays[bounds]), shape)
+        found.check_format()
+        return found
+
+    counts = matrix("counts", "classes", "bounds")
+    correction = matrix("correction", "correction_classes", "correction_bounds")
     calibration = Calibration(*(arrays[name] for name in ("blend", "offset", "bias", "tempering")))
-    sizes = [len(vocabularies), *map(len, vars(calibration).values())]
-    if (header["kind"], header["format"], sizes) != (KIND, 1, [3, 2, len(labels), len(labels), 2]):
-        raise ValueError("the parts do not fit together")
-    return {
-        "classes_": labels,
-        "text_columns_": list(header["text_columns"]),
-        "vocabularies_": vocabularies,
-        "counts_": counts,
-        "calibration_": calibration,
-    }
+    if list(map(len, vars(calibration).values())) != [KINDS, len(labels), len(labels), 2]:
+        raise ValueError("the calibration is for other classes")
+    features = Features(vocabularies, header["respell"])
+    scorer = Scorer(features, Evidence(counts, correction), calibration)
+    return labels, list(header["text_columns"]), scorer

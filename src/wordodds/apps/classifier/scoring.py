@@ -1,46 +1,90 @@
-"""From `TextClassifier`'s counts to the evidence for each class, multinomial and complement."""
+"""From `TextClassifier`'s counts and correction to evidence, scores and probabilities."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from wordodds._counting.shards import in_parallel
+from wordodds.apps.classifier.calibration import Calibration, temper
+from wordodds.apps.classifier.features import Features
+from wordodds.core.probabilities import complement, priors, smooth
 
+KINDS = 3  # multinomial, complement and correction
 CELLS = 4_000_000  # the most that a dense table with a column for each class holds at a time
+# Saved models depend on these two.
+MULTINOMIAL_ALPHA = 0.2  # for each class; a feature's own total is added, to calm the common ones
+COMPLEMENT_ALPHA = 2
 
 
-def feature_evidence(counts: csr_array, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """What features say for each class, in two kinds. All shapes are (features, classes).
+@dataclass
+class Evidence:
+    """`counts` and `correction` have the shape (features, classes)."""
 
-    Dividing a count by the class's share of all counts gives P(feature | class), but for a
-    constant. Smoothing is the same for every class after that, so it favours none of them.
-    """
-    counts = counts.astype(np.float32)
-    total, own = counts.sum(axis=1)[:, None], counts.toarray()
-    multinomial = np.log(own / shares + (total + np.float32(0.2 * len(shares))))
-    complement = -np.log((total - own) / (1 - shares) + 2)
-    return multinomial, complement
+    counts: csr_array
+    correction: csr_array
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """Each class's share of all the counts."""
+        return priors(self.counts.sum(axis=0) + 1.0).astype(np.float32)
+
+    def of(self, features: np.ndarray) -> np.ndarray:
+        """What some features say for each class, of shape (KINDS, features, classes).
+
+        Each class's counts are scaled to the same total, so that smoothing favours none. That
+        total is then the same in every denominator, cancels, and may as well be 1.
+        """
+        own = self.counts[features].astype(np.float32).toarray()
+        others = complement(own.T).T
+        alpha = own.sum(axis=1, keepdims=True) + np.float32(MULTINOMIAL_ALPHA * len(self.shares))
+        p_own = smooth(own / self.shares, total=1, outcomes=1, alpha=alpha)
+        p_others = smooth(others / (1 - self.shares), total=1, outcomes=1, alpha=COMPLEMENT_ALPHA)
+        return np.array([np.log(p_own), -np.log(p_others), self.correction[features].toarray()])
+
+    def by_kind(self, present: csr_array) -> tuple[np.ndarray, np.ndarray]:
+        """Each text's evidence, of shape (KINDS, texts, classes), and its number of features."""
+        sums, sizes = self.add_up(present, lambda features: np.hstack([*self.of(features)]))
+        return np.array(np.hsplit(sums, KINDS)), sizes
+
+    def add_up(
+        self, present: csr_array, table_of: Callable[[np.ndarray], np.ndarray]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each text's sum of its known features' rows of a table, and how many those are."""
+        known = np.diff(self.counts.indptr) > 0
+        by_feature = present.T.tocsr()
+        used = np.flatnonzero(known & (np.diff(by_feature.indptr) > 0))
+
+        def add_up_some(features: np.ndarray) -> np.ndarray:
+            # A block at a time: the table of all features by all classes could be huge.
+            blocks = np.array_split(features, len(features) * len(self.shares) // CELLS + 1)
+            return np.asarray(sum(by_feature[b].T.astype(np.float32) @ table_of(b) for b in blocks))
+
+        halves = in_parallel(add_up_some, np.array_split(used, 2))
+        return halves[0] + halves[1], (present @ known).astype(np.float32)
 
 
-def summed_evidence(present: csr_array, counts: csr_array) -> tuple[np.ndarray, np.ndarray]:
-    """Each text's evidence, of shape (2 kinds, texts, classes), and its count of features."""
-    shares, seen = class_shares(counts), counts.count_nonzero(axis=1) > 0
-    by_feature = present.T.tocsr()
-    used = np.flatnonzero(seen & (by_feature.count_nonzero(axis=1) > 0))
+@dataclass
+class Scorer:
+    """All that a fitted classifier knows, but for the names of its classes."""
 
-    def add_up(features: np.ndarray) -> np.ndarray:
-        sums = np.zeros((2, present.shape[0], len(shares)), np.float32)
-        # A block at a time: the table of all features by all classes could be huge.
-        for block in np.array_split(features, len(features) * len(shares) // CELLS + 1):
-            holders = by_feature[block].T.astype(np.float32)
-            for kind, table in enumerate(feature_evidence(counts[block], shares)):
-                sums[kind] += holders @ table
-        return sums
+    features: Features
+    evidence: Evidence
+    calibration: Calibration
 
-    halves = in_parallel(add_up, np.array_split(used, 2))
-    return halves[0] + halves[1], (present @ seen).astype(np.float32)
+    def weights(self, features: np.ndarray) -> np.ndarray:
+        """The kinds of evidence as one, of shape (features, classes)."""
+        return self.calibration.weigh(
+            self.evidence.of(features), np.ones(len(features), np.float32)
+        )
 
+    def scores(self, present: csr_array) -> np.ndarray:
+        """log P(class | text) before tempering, of shape (texts, classes)."""
+        return self.calibration.scores(*self.evidence.add_up(present, self.weights))
 
-def class_shares(counts: csr_array) -> np.ndarray:
-    """Each class's share of all the counts."""
-    totals = counts.sum(axis=0) + 1.0
-    return (totals / totals.sum()).astype(np.float32)
+    def probabilities(self, texts: list[str]) -> np.ndarray:
+        """P(class | text), of shape (texts, classes)."""
+        scores = self.scores(self.features.find(texts))
+        return np.exp(temper(scores.astype(float), self.calibration.tempering))

@@ -6,7 +6,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from wordodds.core.columns import find_column, read_labelled, read_unlabelled, tidy_labels
+from wordodds._reading.guessing import find_column, tidy_labels
+from wordodds._reading.table import Table
+from wordodds._reading.texts import texts_to_label
+from wordodds.core.columns import read_labelled
 from wordodds.core.errors import InputError
 
 DATA = Path(os.environ.get("WORDODDS_DATA", ""))
@@ -19,9 +22,15 @@ COLUMNS = {
     "tag": ["good", "bad", "bad"] * 10,
     "digit": ["0", "1"] * 15,
     "date": ["2020-01-01", "2020-01-02"] * 15,
+    "stamp": [f"Tue Mar {n} 08:10:00 UTC 2020" for n in range(30)],
     "url": [f"https://example.org/{n}" for n in range(30)],
     "person": ["Ann Lee and Bo Li", "Cy Young and Di Wu"] * 15,
 }
+
+
+def read_unlabelled(path, text=(), remembered=()):
+    rows = list(texts_to_label(Table(path, expect=[*text, *remembered]), text, remembered))
+    return [row[0] for row in rows], [row[1] for row in rows]
 
 
 @pytest.fixture
@@ -45,6 +54,9 @@ def write(tmp_path):
         ({"headline": "prose", "c": "tag", "short_body": "more"}, ["headline", "short_body"]),
         ({"a": "word", "b": "chinese", "c": "tag"}, ["b"]),
         ({"a": "tag", "b": "word"}, ["b"]),
+        ({"id": "word", "text_": "prose", "author": "tag"}, ["text"]),
+        ({"shop": "digit", "shop_sentiment": "tag", "text_": "prose"}, ["text"]),
+        ({"header": False, "a": "tag", "b": "stamp", "c": "prose"}, ["3"]),
         ({"header": False, "a": "tag", "b": "prose", "c": "more"}, ["2", "3"]),
     ],
 )
@@ -85,6 +97,7 @@ def test_a_label_on_one_row_is_pointed_out(write, capsys):
     [
         ("text,label\n", {}, "no rows"),
         ("text,label\n,a\n,b\n", {}, "no text"),
+        ('text,label\na,"{""x"": 1}"\nb,"{""x"": 0}"\n', {}, "objects or lists"),
         ("text,label\na,\nb,\n", {}, "0 different labels"),
         ("text,label\na,b\n", {"text": ["1"], "label": "text"}, "both"),
         ("text,text,label\na,b,c\n", {"text": ["text"]}, r"text \(1\), text \(2\)"),
@@ -106,6 +119,22 @@ def test_labels_take_their_commonest_spelling():
     assert tidy_labels(["SPAM", "spam ", " spam", "Spam"]) == ["spam"] * 4
     assert tidy_labels(["1.0", "1", "1", "10", "1.5", "01"]) == ["1", "1", "1", "10", "1.5", "01"]
     assert tidy_labels(["cafe\u0301", "café", "café", " "]) == ["café"] * 3 + [""]
+
+
+def test_missing_labels_are_no_class_but_stay_as_texts(write):
+    words = ["NA", "NaN", "n/a", "#N/A", "null", "?", "None"]
+    data = read_labelled(write("text,label\n" + "".join(f"{w},{w}\n{w},x\n" for w in words)))
+    assert set(data.labels) == {"x", "None"} and set(data.texts) == set(words)
+
+
+def test_a_file_sorted_by_its_labels_shows_them_all(write):
+    rows = "".join(f"this is number {n},same,{n // 2000}\n" for n in range(4000))
+    assert set(read_labelled(write("a,b,c\n" + rows)).labels) == {"0", "1"}
+
+
+def test_ids_alone_are_no_text(write):
+    with pytest.raises(InputError, match="No column seems to hold text"):
+        read_unlabelled(write("id\n101\n102\n"))
 
 
 def test_find_column():

@@ -5,10 +5,11 @@ import io
 import json
 import zipfile
 
+import openpyxl
 import pandas as pd
 import pytest
 
-from wordodds.core import table as module
+from wordodds._reading import unpacking as module
 from wordodds.core.errors import InputError
 from wordodds.core.table import read_table
 
@@ -36,6 +37,8 @@ def workbook(**sheets):
 FILES = {
     "d[1].csv": CSV,
     "d.json": FRAME.to_json(orient="records", indent=2).encode(),
+    "columns.json": FRAME.to_json().encode(),
+    "table.json": FRAME.to_json(orient="table", index=False).encode(),
     "lines.json": FRAME.to_json(orient="records", lines=True).encode(),
     "utf16.jsonl": FRAME.to_json(orient="records", lines=True).encode("utf-16"),
     "d.xlsx": workbook(data=FRAME),
@@ -69,10 +72,21 @@ def test_a_file_cut_short_is_refused_in_one_line(read, name):
     assert "\n" not in str(error.value)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_the_encoding_is_found_and_said_unless_utf8(read, capsys, encoding):
-    assert read(CSV.decode().encode(encoding)).to_numpy().tolist() == ROWS
-    assert (f"as {encoding}" in "".join(capsys.readouterr())) == ("8" not in encoding)
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("utf-8", "Un très bon café à 5 €"),
+        ("utf-8-sig", "Un très bon café à 5 €"),
+        ("utf-16", "Un très bon café à 5 €"),
+        ("utf-16-le", "A good coffee"),
+        ("cp1252", "You have won £100 in our draw"),
+        ("latin-1", "Sehr schön und günstig"),
+        ("cp1251", "Отличный товар и быстрая доставка"),
+    ],
+)
+def test_the_encoding_is_found_and_said_unless_utf8(read, capsys, encoding, text):
+    assert read(f"id,text\n1,{text}\n".encode(encoding))["text"].tolist() == [text]
+    assert ("reading it as" in capsys.readouterr().err) == ("utf-8" not in encoding)
 
 
 @pytest.mark.parametrize("text", ["£££ WIN €€€!!!", "¯\\_(ツ)_/¯", "\x1b[31mé", "charset=latin1 é"])
@@ -83,7 +97,7 @@ def test_untidy_utf8_is_still_utf8(read, text):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
 def test_accents_far_down_a_file_are_read(read, monkeypatch, encoding):
     monkeypatch.setattr(module, "BLOCK", 64)
-    texts = ["plain"] * 40 + ["é" * n for n in range(1, 70)]
+    texts = ["plain"] * 40 + [f"Un très bon café à {n} euros" for n in range(70)]
     assert read("\n".join(["text", *texts]).encode(encoding))["text"].tolist() == texts
 
 
@@ -128,11 +142,17 @@ def test_other_sheets_are_mentioned(read, capsys):
         (b"", "empty"),
         (b" \n\n", "empty"),
         (bytes(range(256)) * 9, "binary"),
-        (CSV.decode().encode("utf-16-le"), "--encoding"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "save it as .xlsx"),
+        (zipped({"[Content_Types].xml": "", "word/document.xml": ""}), "document"),
+        (b"% Weka\n@RELATION reviews\n@attribute text string\n", "ARFF"),
+        (b"__label__good a fine day\n", "fastText"),
+        (b"Kind\tText\nd\tstring\nclass\t\ngood\ta fine day\n", "delete lines 2 and 3"),
+        ("text\nхорошо\n".encode() + b"caf\xe9\n", "line 3 is not UTF-8"),
+        (b'{"text": ["a"], "label": ["b"]}', "orient="),
         (b'{"text": "a"}\n{"text": }\n', "line 2 is not valid JSON"),
         (b'{"text": "a"}\n[1]\n', "should be an object"),
     ],
-    ids=range(6),
+    ids=range(12),
 )
 def test_junk_is_refused(read, data, cause):
     with pytest.raises(InputError, match=f"d.csv: .*{cause}"):
@@ -167,3 +187,28 @@ def test_a_text_may_have_10_mb_and_no_more(read, form):
     assert len(read(form % (b"a" * 10_000_000))["text"][0]) == 10_000_000
     with pytest.raises(InputError, match="over 10 MB"):
         read(form % (b"a" * 10_000_001))
+
+
+def test_a_workbook_gives_what_its_user_sees(read, tmp_path):
+    book = openpyxl.Workbook()
+    for row in ["text"], ["one_x000D_\ntwo"], ["three"]:
+        book.active.append(row)
+    book.active["XFD5000"] = " "
+    hidden = book.create_sheet("old")
+    hidden.sheet_state = "hidden"
+    for _ in range(9):
+        hidden.append(["stale"])
+    book.save(tmp_path / "d.xlsx")
+    assert read_table(tmp_path / "d.xlsx").to_numpy().tolist() == [["one\r\ntwo"], ["three"]]
+
+
+def test_bytes_in_parquet_are_read_only_when_asked_for(read, capsys):
+    data = pd.DataFrame({"text": [b"hello"], "image": [b"\xff\xd8"]}).to_parquet()
+    assert read(data).to_dict("list") == {"text": ["hello"]}
+    assert "image" in capsys.readouterr().err
+
+
+def test_a_fault_of_ours_is_not_blamed_on_the_file(read, monkeypatch):
+    monkeypatch.setattr("wordodds._reading.table.count_titles", None)
+    with pytest.raises(TypeError):
+        read(CSV)

@@ -1,0 +1,57 @@
+"""What a cell looks like: a column's name, a number, a sentence or a label."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+TEXT_NAMES = {"text", "message", "sms", "review", "comment", "sentence", "tweet", "essay", "body"}
+TEXT_NAMES |= {"content", "title", "headline", "subject", "description", "summary"}
+LABEL_NAMES = {"label", "class", "category", "generated", "target", "sentiment", "topic", "rating"}
+MISSING_LABELS = {"", "na", "nan", "n/a", "#n/a", "<na>", "null", "?"}
+
+NUMBER = re.compile(r"\s*[-+]?\d+([.,]\d*)?\s*")
+WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+")  # Chinese has no spaces
+SENTENCE_WORDS = 3
+
+
+def simplified(text: str) -> str:
+    """One spelling for a name or a label, whatever its case, spacing or Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def last_word(name: str) -> str:
+    """What kind of column a name stands for: "review_text" and "ReviewText" are both "text"."""
+    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
+    return simplified(words[-1]) if words else ""
+
+
+def is_stamp(cell: str) -> bool:
+    """A link, a date or a long id."""
+    digits = sum(map(str.isdigit, cell[:40]))
+    return bool(re.fullmatch(r"https?://\S+", cell)) or 8 <= len(cell) <= 3 * digits
+
+
+def is_value(cell: str) -> bool:
+    """A number or a stamp, which a column's name hardly ever is."""
+    return bool(NUMBER.fullmatch(cell)) or is_stamp(cell)
+
+
+def is_sentence(cell: str) -> bool:
+    return len(WORD.findall(cell[:200])) >= SENTENCE_WORDS or bool(
+        re.search(r'[.,!?](\s|$)|"', cell)
+    )
+
+
+def recurs(cells: Sequence[str]) -> bool:
+    """Do the same few values come again and again, as labels do?"""
+    values = [simplified(cell[:100]) for cell in cells if cell.strip()]
+    return 0 < len(set(values)) <= 0.7 * len(values)
+
+
+def filled(row: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def extent(row: Sequence[str]) -> int:
+    """The number of fields up to the last that holds something."""
+    return max((place for place, cell in enumerate(row, 1) if cell.strip()), default=0)

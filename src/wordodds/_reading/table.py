@@ -1,0 +1,143 @@
+"""A user's file as named columns and a stream of rows, so that only what is needed is kept."""
+
+import re
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from statistics import mode
+from zipfile import BadZipFile
+
+from wordodds._reading import formats
+from wordodds._reading.cells import extent
+from wordodds._reading.delimited import Lines, delimited_lines
+from wordodds._reading.header import count_titles, starts_with_header
+from wordodds._reading.unpacking import ZIP, as_stream, encoding_of, unpack
+from wordodds._support.report import printable, say
+from wordodds.core.errors import InputError
+
+PARQUET = b"PAR1\x15"  # how such a file begins
+HEAD_CHARACTERS = 100_000
+HEAD_ROWS = 500
+
+
+class Table:
+    """`names` has one name for each column, and `head` the first rows. `rows()` gives them all.
+
+    Every cell is a string. Columns without a name are called "1", "2" and so on.
+    `member` picks a file in a zip. `expect` is column names, which mark the header row.
+    """
+
+    def __init__(
+        self,
+        path: str | Path,
+        *,
+        encoding: str | None = None,
+        header: bool | None = None,
+        member: str | None = None,
+        expect: Sequence[str] = (),
+    ) -> None:
+        self.path = path
+        self._said: set[str] = set()
+        with self._reading():
+            data, self.name = unpack(Path(path), member)
+            self._lines, names_itself = self._open(data, encoding, expect)
+            self._find_columns(True if names_itself else header, expect, names_itself)
+
+    def rows(self) -> Iterator[list[str]]:
+        """Every row under the header, each with one cell for each name."""
+        width, spilled, empty = len(self.names), 0, 0
+        with self._reading():
+            for line, row in self._lines():
+                if line < self._first_line:
+                    continue
+                if _is_empty(row):
+                    empty += 1
+                    continue
+                if len(row) != width:
+                    self._check_width(line, row)
+                    spilled += extent(row) > width
+                    row = (row + [""] * width)[:width]
+                yield row
+        if spilled:
+            self._note(f"{spilled:,} row(s) spill into unnamed columns, which are left unread")
+        if empty:
+            self._note(f"skipping {empty:,} empty row(s)")
+
+    def _open(
+        self, data: bytes, encoding: str | None, expect: Sequence[str]
+    ) -> tuple[Callable[[], Lines], bool]:
+        """A way to read the rows, and whether the format has names of its own."""
+        formats.refuse_other_formats(data)
+        if data.startswith(ZIP):
+            return formats.workbook_rows(data, self._note).__iter__, False
+        if data.startswith(PARQUET):
+            return partial(formats.parquet_lines, data, expect, self._note), True
+        codec = encoding or encoding_of(data)
+        if codec not in (encoding, "utf-8"):
+            self._note(f"reading it as {codec}; --encoding chooses another")
+        text = partial(as_stream, data, codec)
+        head = text().read(HEAD_CHARACTERS)
+        if not head.strip():
+            raise InputError("it is empty")
+        if re.search(r"(?i)\.jsonl?(\.gz)?$", self.name) or re.match(r'\s*(\[\s*)?\{\s*"', head):
+            return lambda: formats.json_lines(text(), self._note), True
+        return delimited_lines(text, head, self.name, expect), False
+
+    def _find_columns(self, header: bool | None, expect: Sequence[str], no_titles: bool) -> None:
+        top = list(islice((line for line in self._lines() if not _is_empty(line[1])), HEAD_ROWS))
+        if not top:
+            raise InputError("it is empty")
+        titles = 0 if no_titles else count_titles([row for _, row in top], expect)
+        for line, row in top[:titles]:
+            self._note(f"skipping line {line} as a title: {row[0][:40]}")
+        first_line, rows = top[titles][0], [row for _, row in top[titles:]]
+
+        self.header_assumed = header is None
+        self.has_header = starts_with_header(rows, expect) if header is None else header
+        if self.has_header:
+            names, rows = rows[0], rows[1:]
+            self._fewest = extent(names)
+        else:
+            names = [""] * mode(map(len, rows))
+            self._fewest = min(len(names), mode(map(extent, rows)))
+        self._first_line, self._most = first_line + self.has_header, len(names)
+
+        # Unnamed columns at the end are spare separators or, if mostly empty, text that spilled.
+        extents = sorted(map(extent, rows)) or [0]
+        used = extents[len(extents) // 2] if self.has_header else extents[-1]
+        names = names[: max(1, extent(names), used)]
+        names = [name.strip() or str(place) for place, name in enumerate(names, 1)]
+        self.names = [
+            f"{n} ({place})" if names.count(n) > 1 else n for place, n in enumerate(names, 1)
+        ]
+        self.head = [(row + [""] * len(names))[: len(names)] for row in rows]
+
+    def _check_width(self, line: int, row: list[str]) -> None:
+        if len(row) < self._fewest or extent(row) > self._most:
+            raise InputError(
+                f"line {line} has {len(row)} field(s) where the table has {self._most}; a text "
+                'that holds the separator or a line break needs double quotes ("), not single ones'
+            )
+
+    def _note(self, note: str) -> None:
+        if note not in self._said:
+            self._said.add(note)
+            say(f"{self.name}: {note}.")
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, OSError, EOFError, BadZipFile, zlib.error, UnicodeError) as error:
+            reason = getattr(error, "strerror", None) or str(error)
+            if isinstance(error, UnicodeDecodeError):
+                reason = f"not all of it is {error.encoding}; give its --encoding"
+            raise InputError(printable(f"Cannot read {self.path}: {reason}.")) from error
+
+
+def _is_empty(row: list[str]) -> bool:
+    """An empty line, or only separators. But "" is how one column spells an empty text."""
+    return not any(map(str.strip, row)) and row != [""]

@@ -1,0 +1,106 @@
+"""A file's bytes, out of any zip or gzip around them, and its text."""
+
+import codecs
+import gzip
+import io
+import re
+from pathlib import Path
+from zipfile import ZipFile, is_zipfile
+
+from wordodds._support.limits import MAX_FILE_BYTES
+from wordodds.core.errors import InputError
+
+BLOCK = 2**20
+ZIP, GZIP = b"PK\3\4", b"\x1f\x8b"  # how such files begin
+NOT_A_TABLE = re.compile(r"/$|(^|/)(\.|readme|licen[cs]e)[^/]*$", re.IGNORECASE)
+AS_CSV = "save it as CSV, with a column of texts and a column of labels"
+USUAL = {"Windows-1252": 1.1}  # it wins a near tie, as when £ is the only clue
+SURE_ENOUGH = 0.04  # chardet's wrong answers on our files were all less sure than this
+
+
+def unpack(path: Path, member: str | None = None) -> tuple[bytes, str]:
+    """The table's bytes and file name. `member` picks a file in a zip."""
+    if path.is_dir():
+        raise InputError("it is a folder; name one table in it, or gather its texts in one CSV")
+    if path.exists() and not path.is_file():
+        raise InputError("it is not a plain file")
+    check_size(path.stat().st_size)
+    if tables := tables_in_zip(path):
+        chosen = [name for name in tables if member in (None, name, Path(name).name)]
+        if len(chosen) != 1:
+            listed = ", ".join(tables[:10])
+            raise InputError(
+                f"it should hold one {member or 'table'}, and holds {listed}; unzip it"
+            )
+        with ZipFile(path) as archive:
+            entry = archive.getinfo(chosen[0])
+            check_size(entry.file_size)
+            try:
+                data, name = archive.read(entry), Path(entry.filename).name
+            except RuntimeError as error:  # a password, or a rare kind of compression
+                raise InputError("it cannot be unpacked here; unzip it first") from error
+    else:
+        data, name = path.read_bytes(), path.name
+    return (_gunzip(data) if data.startswith(GZIP) else data), name
+
+
+def tables_in_zip(path: Path) -> list[str]:
+    """The names of its tables, if it is a zip. Office documents are zips too, but hold none."""
+    if not is_zipfile(path):
+        return []
+    with ZipFile(path) as archive:
+        names = archive.namelist()
+    is_document = "[Content_Types].xml" in names or "mimetype" in names
+    return [] if is_document else [name for name in names if not NOT_A_TABLE.search(name)]
+
+
+def _gunzip(packed: bytes) -> bytes:
+    unpacked = io.BytesIO()
+    with gzip.open(io.BytesIO(packed)) as stream:
+        while block := stream.read(BLOCK):  # a gzip's size is known only by unpacking it
+            unpacked.write(block)
+            check_size(unpacked.tell())
+    return unpacked.getvalue()
+
+
+def check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError("it holds more than 4 GB unpacked, which is the limit")
+
+
+def encoding_of(data: bytes) -> str:
+    """UTF-8 if it is that, and otherwise what chardet says, unless there is doubt."""
+    decoder = codecs.getincrementaldecoder("utf-8")()
+    try:
+        for start in range(0, len(data) + 1, BLOCK):  # in blocks, to spare memory
+            decoder.decode(data[start : start + BLOCK], final=start + BLOCK > len(data))
+        if data.count(0, 0, BLOCK) <= min(len(data), BLOCK) / 10:  # UTF-16 is half zeros
+            return "utf-8"
+    except UnicodeDecodeError:
+        pass
+    import chardet  # only now: Kaggle's files are UTF-8, and its image has no recent chardet
+
+    era = chardet.EncodingEra.MODERN_WEB
+    guesses = chardet.detect_all(data, True, encoding_era=era, max_bytes=len(data))
+    guess = max(guesses, key=lambda g: g["confidence"] * USUAL.get(g["encoding"] or "", 1))
+    if guess["encoding"] is None:
+        raise InputError(f"it is binary data and not a table; {AS_CSV}")
+    text = data.decode(errors="replace")
+    bad = text.count("\ufffd")
+    good = len(text) - len(text.encode("ascii", "ignore")) - bad
+    if bad and (good > bad or guess["confidence"] < SURE_ENOUGH):
+        line = text.count("\n", 0, text.index("\ufffd")) + 1
+        raise InputError(
+            f"line {line} is not UTF-8; mend it, or name the file's --encoding, such as cp1252"
+        )
+    return guess["encoding"]
+
+
+def as_stream(data: bytes, encoding: str) -> io.TextIOWrapper:
+    """The text, without a byte-order mark and with its line ends as they are."""
+    try:
+        codec = codecs.lookup(encoding).name
+        codec = "utf-8-sig" if codec == "utf-8" else codec
+        return io.TextIOWrapper(io.BytesIO(data), codec, newline="")
+    except LookupError:
+        raise InputError(f"unknown encoding: {encoding}") from None

@@ -1,0 +1,81 @@
+"""`predict --like`: the answers in the layout of another competition's sample submission."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from wordodds._reading.cells import NUMBER
+from wordodds._reading.guessing import find_column, label_key
+from wordodds._reading.table import Table
+from wordodds._support.files import check_output, write_csv
+from wordodds._support.report import say
+from wordodds.apps.classifier.commands import Source
+from wordodds.apps.classifier.model import TextClassifier
+from wordodds.core.errors import InputError
+
+POSITIVE = ("1", "yes")  # the label whose probability a single column asks for
+
+Filler = Callable[[np.ndarray], list[str]]  # a text's probabilities -> its cells
+
+
+def predict_like(saved: Path, source: Source, like: Path, out: Path) -> None:
+    """Write the sample's columns, ids and row order. Its first column holds the ids."""
+    check_output(out, saved, source.file, like)
+    model, sample = TextClassifier.load(saved), Table(like, header=True)
+    rows = list(sample.rows())
+    if len(sample.names) < 2 or not rows:
+        raise InputError(f"{like} should have rows, with a column of ids and one for the answers.")
+    fill = _filler(sample, rows, list(map(str, model.classes_)))
+    ids = [row[0] for row in rows]
+    probabilities = model.predict_proba(_texts_of(ids, sample.names[0], source, model))
+    answers = ([row_id, *fill(row)] for row_id, row in zip(ids, probabilities, strict=True))
+    write_csv(out, sample.names, answers, exact=True)  # the competition matches them as they are
+    say(f"Wrote {len(ids):,} rows to {out}.")
+
+
+def _texts_of(ids: list[str], id_column: str, source: Source, model: TextClassifier) -> list[str]:
+    texts = source.unlabelled(model, id_column)
+    try:
+        place = texts.table.names.index(find_column(texts.table.names, id_column))
+    except InputError as error:
+        raise InputError(f"{source.file} lacks the sample's ids. {error}") from None
+    text_of: dict[str, str] = {}
+    for _, text, row in texts:
+        if text_of.setdefault(row[place].strip(), text) != text:
+            raise InputError(f"{source.file} gives the id {row[place]!r} to two texts.")
+    ids = [row_id.strip() for row_id in ids]
+    if missing := [row_id for row_id in ids if row_id not in text_of]:
+        raise InputError(
+            f"{source.file} lacks {len(missing):,} of the sample's ids, such as {missing[0]!r}."
+        )
+    if unwanted := len(text_of) - len(set(ids)):
+        say(f"Leaving out {unwanted:,} row(s) whose id is not in the sample.")
+    return [text_of[row_id] for row_id in ids]
+
+
+def _filler(sample: Table, rows: list[list[str]], labels: list[str]) -> Filler:
+    """Work out from the sample's names and values what it asks for, and say so."""
+    class_of = {label_key(label): number for number, label in enumerate(labels)}
+    columns = sample.names[1:]
+    values = {row[1].strip() for row in rows}
+    are_numbers = all(map(NUMBER.fullmatch, values))
+    are_labels = values <= set(labels) or (
+        all("." not in value and label_key(value) in class_of for value in values)
+    )
+    if len(columns) == 1 and (are_labels or not are_numbers):
+        say(f"{sample.name}: column {columns[0]} gets the label.")
+        return lambda row: [labels[row.argmax()]]
+
+    classes = [class_of.get(label_key(name)) for name in columns]
+    if classes == [None] and len(labels) == 2:
+        classes = [next((class_of[key] for key in POSITIVE if key in class_of), None)]
+    if None in classes:
+        raise InputError(
+            f"{sample.path}: cannot tell what column {columns[classes.index(None)]} asks for. "
+            f"Name it after a label, or fill it with one: {', '.join(labels[:10])}."
+        )
+    known = [number for number in classes if number is not None]
+    wanted = ", ".join(labels[number] for number in known)
+    say(f"{sample.name}: column {', '.join(columns)} gets the probability of {wanted}.")
+    return lambda row: list(map(repr, row[known].tolist()))

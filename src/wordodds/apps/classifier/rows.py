@@ -1,0 +1,50 @@
+"""Which training rows count, in what order, and in pieces of what size."""
+
+import zlib
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from wordodds._reading.cells import simplified
+
+CHUNK = 64_000_000  # characters counted at a time; the vocabulary comes from the first chunk
+ROW_COST = 120  # a row takes as much memory as this many characters, however short it is
+SCORE_COST = 8  # and so does each of its scores
+
+
+def distinct_rows(texts: list[str], classes: np.ndarray) -> np.ndarray:
+    """One row for each text, shuffled. A thousand copies of "No comment" teach no more than one.
+
+    Copies may differ in case and spacing.
+    If the copies disagree, each label stays that is at least half as common as their commonest.
+    """
+    hashes = np.fromiter(map(_hash, texts), np.uint64, len(texts))
+    order = np.lexsort((classes, hashes))  # by a hash, so that the file's order cannot matter
+    hashes, classes = hashes[order], classes[order]
+    new_text = np.r_[True, hashes[1:] != hashes[:-1]]
+    new_pair = np.flatnonzero(new_text | np.r_[True, classes[1:] != classes[:-1]])
+    copies = np.diff(new_pair, append=len(order))
+    starts_text = new_text[new_pair]
+    most = np.maximum.reduceat(copies, np.flatnonzero(starts_text))[starts_text.cumsum() - 1]
+    return order[new_pair[2 * copies >= most]]
+
+
+def _hash(text: str) -> int:
+    data = simplified(text).encode(errors="replace")
+    return zlib.crc32(data) << 32 | zlib.crc32(data[::-1])
+
+
+def chunks(texts: Iterable[str], n_classes: int = 0) -> Iterator[list[str]]:
+    """The texts in order, in lists of about CHUNK characters. There is always one at least.
+
+    A row costs more if it is to get a score for each of `n_classes`.
+    """
+    chunk: list[str] = []
+    room = CHUNK
+    for text in texts:
+        if room <= 0:
+            yield chunk
+            chunk, room = [], CHUNK
+        chunk.append(text)
+        room -= len(text) + ROW_COST + SCORE_COST * n_classes
+    yield chunk
