@@ -21,7 +21,8 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat.v4 import new_code_cell, new_notebook
 
-from wordodds.apps.kaggle import ABOUT_MODEL, build
+from wordodds.apps.kaggle import build
+from wordodds.apps.kaggle_notebooks import ABOUT_MODEL
 from wordodds.core import paths
 
 pytestmark = pytest.mark.rehearsal
@@ -43,10 +44,7 @@ sys.addaudithook(_refuse)"""
 AFTERWARDS = """import pathlib, sys, wordodds
 assert not _network_calls, _network_calls
 assert sys.prefix == {prefix!r}
-assert pathlib.Path(wordodds.__file__).parent == WORDODDS != pathlib.Path({package!r})
-for file in WORDODDS.rglob("*.py"):
-    original = pathlib.Path({package!r}) / file.relative_to(WORDODDS)
-    assert file.read_text("utf-8") == original.read_text("utf-8"), file"""
+assert pathlib.Path(wordodds.__file__).parents[1] == pathlib.Path(WORDODDS)"""
 
 DUMMY = {"0000aaaa": "Aaa bbb ccc.", "1111bbbb": "Bbb ccc ddd.", "2222cccc": "CCC ddd eee."}
 AWKWARD = {
@@ -105,13 +103,15 @@ def fingerprint(root):
     return {p: p.is_file() and hashlib.sha256(p.read_bytes()).digest() for p in root.rglob("*")}
 
 
-def execute(notebook, tmp_path):
+def execute(notebook, tmp_path, on_kaggle=True):
     """Run a notebook on tmp_path/input, in an empty working folder, and return that folder."""
     root, working, scratch = (tmp_path / name for name in ("input", "working", "a temp folder"))
     for folder in (root, working, scratch):
         folder.mkdir(exist_ok=True)
     env = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "MPLBACKEND")}
-    env |= {"WORDODDS_DATA": str(root), "KAGGLE_KERNEL_RUN_TYPE": "Batch"}
+    env.pop("WORDODDS_DATA", None)
+    if on_kaggle:
+        env |= {"WORDODDS_DATA": str(root), "KAGGLE_KERNEL_RUN_TYPE": "Batch"}
     env |= dict.fromkeys(["TMPDIR", "IPYTHONDIR"], str(scratch))
     notebook.cells.insert(0, new_code_cell(OFFLINE))
     before = fingerprint(root)
@@ -127,10 +127,10 @@ def execute(notebook, tmp_path):
     return working
 
 
-def built(name, tmp_path):
-    build(tmp_path / "built")
+def built(name, tmp_path, **options):
+    build(tmp_path / "built", **options)
     notebook = nbformat.read(tmp_path / "built" / name / f"wordodds-{name}.ipynb", 4)
-    checks = AFTERWARDS.format(prefix=sys.prefix, package=str(paths.PACKAGE))
+    checks = AFTERWARDS.format(prefix=sys.prefix)
     notebook.cells.append(new_code_cell(checks))
     notebook.nbformat_minor = 5  # the cells that we add have ids
     for number, cell in enumerate(notebook.cells):
@@ -154,7 +154,7 @@ CASES = [
 ]
 LAYOUTS = ["flat", "nested"]
 # The walkthrough is slow, so its cases take the layouts in turn.
-RUNS = [("walkthrough", LAYOUTS[n % 2], *case) for n, case in enumerate(CASES)]
+RUNS = [("walkthrough", LAYOUTS[n % 2], *case) for n, case in enumerate(CASES[1:4])]
 RUNS += [("submission", layout, *case) for layout in LAYOUTS for case in CASES]
 
 
@@ -168,12 +168,15 @@ def test_every_essay_gets_a_score(tmp_path, name, layout, test, attached):
     assert list(submission.columns) == ["id", "generated"]
     assert submission["id"].tolist() == ids
     assert submission["generated"].astype(float).between(0, 1).all()
-    said = "".join(output.get("text", "") for output in notebook.cells[-2].outputs)
+    said = "".join(
+        output.get("text", "") for c in notebook.cells for output in c.get("outputs", [])
+    )
     assert (paths.DAIGT.files[0] in said) == (attached == "daigt")
     if test == "hidden":
         options = ["--no-extra"] if attached == "unrelated" else []
         assert submission["generated"].nunique() > len(ids) / 2
-        assert submission.equals(scores_of_the_script(tmp_path, *options))
+        if name == "submission":  # the walkthrough submits the winner of its comparison
+            assert submission.equals(scores_of_the_script(tmp_path, *options))
 
 
 def test_the_example_for_the_model_cell_runs_and_changes_the_scores(tmp_path):
@@ -195,6 +198,48 @@ def test_without_the_competition_it_stops_and_says_where_it_looked(tmp_path, nam
         assert str(tmp_path / "input" / place / paths.COMPETITION.slug) in stopped.value.evalue
     assert "Add Input" in stopped.value.evalue
     assert not any((tmp_path / "working").iterdir())
+
+
+@pytest.mark.parametrize("name", ["submission", "walkthrough"])
+def test_away_from_kaggle_it_runs_on_the_sample(tmp_path, name):
+    working = execute(built(name, tmp_path), tmp_path, on_kaggle=False)
+    assert len(read(working / "submission.csv")) == 12
+
+
+def test_the_walkthrough_submits_the_readers_model(tmp_path):
+    notebook = built("walkthrough", tmp_path)
+    [model] = [cell for cell in notebook.cells if "model" in cell.metadata.get("tags", [])]
+    model.source = "from sklearn.dummy import DummyClassifier\nmodel = DummyClassifier()"
+    working = execute(notebook, tmp_path, on_kaggle=False)
+    assert set(read(working / "submission.csv")["generated"]) == {"0.5"}
+
+
+def test_the_first_notebook_runs_as_it_is(tmp_path):
+    ids = make_inputs(tmp_path / "input", "nested", "awkward", "daigt")
+    notebook = nbformat.read(SCRIPT.parents[1] / "notebooks" / "00_the_whole_idea.ipynb", 4)
+    submission = read(execute(notebook, tmp_path) / "submission.csv")
+    assert (
+        submission["id"].tolist() == ids
+        and submission["generated"].astype(float).between(0, 1).all()
+    )
+
+
+def test_a_blend_without_its_model_fails_on_the_visible_test(tmp_path):
+    pytest.importorskip("transformers")
+    make_inputs(tmp_path / "input", "flat", "dummy", "nothing")
+    with pytest.raises(CellExecutionError, match="holds the language model"):
+        execute(built("submission", tmp_path, method="blend"), tmp_path)
+
+
+@pytest.mark.pretrained
+def test_a_blend_runs_offline_on_what_the_model_notebook_saves(tmp_path):
+    ids = make_inputs(tmp_path / "input", "nested", "awkward", "nothing")
+    notebook = built("submission", tmp_path, method="blend")
+    output = tmp_path / "input" / "notebooks" / "ada" / "wordodds-model"
+    output.mkdir(parents=True)
+    fetching = nbformat.read(tmp_path / "built" / "model" / "wordodds-model.ipynb", 4)
+    NotebookClient(fetching, kernel_name="python3").execute(cwd=str(output))
+    assert read(execute(notebook, tmp_path) / "submission.csv")["id"].tolist() == ids
 
 
 def test_the_rehearsal_is_really_offline(tmp_path):

@@ -1,15 +1,17 @@
 """What the build writes. tests/test_rehearsal.py runs it."""
 
-import ast
+import base64
+import io
 import json
 import re
 import shlex
+import zipfile
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from wordodds.apps import kaggle
+from wordodds.apps import kaggle_notebooks
 from wordodds.apps.kaggle import build
 from wordodds.core import paths
 from wordodds.core.errors import InputError
@@ -23,7 +25,7 @@ def course(tmp_path, monkeypatch):
     """Replace the course with an empty one, and give a function that adds a notebook to it."""
     folder = tmp_path / "notebooks"
     folder.mkdir()
-    monkeypatch.setattr(kaggle, "COURSE", folder)
+    monkeypatch.setattr(kaggle_notebooks, "COURSE", folder)
     return lambda name, *cells: nbformat.write(new_notebook(cells=list(cells)), folder / name)
 
 
@@ -35,9 +37,18 @@ def cells_of(out, name):
     return nbformat.read(file_of(out, name), 4).cells
 
 
-def embedded(cells):
-    written = (re.match(r'%%writefile "{WORDODDS}/(.*?)"\n(.*)', c.source, re.S) for c in cells)
-    return dict(match.groups() for match in written if match)
+def metadata_of(out, name):
+    return json.loads((out / name / "kernel-metadata.json").read_text())
+
+
+def edit(out, name, change):
+    notebook = nbformat.read(file_of(out, name), 4)
+    change(notebook)
+    notebook.nbformat_minor = 5
+    for number, cell in enumerate(notebook.cells):
+        cell.id = f"cell-{number}"
+    nbformat.write(notebook, file_of(out, name))
+    return notebook
 
 
 def commands(capsys):
@@ -73,48 +84,27 @@ def test_each_folder_meets_kaggles_rules(tmp_path, name):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_the_embedded_source_is_the_packages_and_lacks_nothing_that_it_imports(tmp_path, name):
+def test_one_folded_cell_holds_the_whole_package(tmp_path, name):
     build(tmp_path)
-    modules = embedded(cells_of(tmp_path, name))
-    assert {"__init__.py", "apps/__init__.py", "apps/detector/model.py", "core/bayes.py"} <= set(
-        modules
-    )
-    assert not {"cli.py", "apps/kaggle.py"} & set(modules)
-    for file, source in modules.items():
-        assert source == (paths.PACKAGE / file).read_text("utf-8")
-        for node in ast.walk(ast.parse(source)):
-            if isinstance(node, ast.ImportFrom):
-                assert node.level == 0, "the build does not follow relative imports"
-                for module in [node.module, *(f"{node.module}.{a.name}" for a in node.names)]:
-                    needed = module.removeprefix("wordodds.").replace(".", "/") + ".py"
-                    assert needed in modules or not (paths.PACKAGE / needed).is_file()
+    [cell] = [cell for cell in cells_of(tmp_path, name) if "ZIPPED" in cell.source]
+    assert cell.metadata.jupyter.source_hidden
+    archive = zipfile.ZipFile(io.BytesIO(base64.b64decode(cell.source.split('"""')[1])))
+    for file in paths.PACKAGE.rglob("*.py"):
+        assert archive.read(file.relative_to(paths.PACKAGE.parent).as_posix()) == file.read_bytes()
 
 
-@pytest.mark.parametrize(
-    "code",
-    [
-        "import wordodds.apps.download",
-        "from wordodds.apps.download import download",
-        "from wordodds.apps import submission, download as fetch",
-        "def later():\n    from wordodds.apps import (\n        download,\n    )",
-    ],
-)
-def test_every_form_of_import_is_followed(tmp_path, course, code):
-    course("01_first.ipynb", new_code_cell(code))
-    build(tmp_path)
-    assert "apps/download.py" in embedded(cells_of(tmp_path, "walkthrough"))
-    assert "apps/download.py" not in embedded(cells_of(tmp_path, "submission"))
-
-
-def test_the_walkthrough_is_notebooks_01_to_11_and_then_the_default_model(tmp_path, course):
+def test_the_walkthrough_is_notebooks_01_to_11_and_nothing_after(tmp_path, course):
     shown = [new_output("stream", text="stored")]
     course("11_last.ipynb", new_code_cell("model = 'é'", outputs=shown))
     course("12_news.ipynb", new_markdown_cell("# News"))
+    course("00_whole.ipynb", new_markdown_cell("# Alone"))
     course("01_first.ipynb", new_markdown_cell("# One"), new_code_cell("path", metadata=HOME_ONLY))
     build(tmp_path)
-    one, eleven, _, last = cells_of(tmp_path, "walkthrough")[-4:]
+    one, eleven = cells_of(tmp_path, "walkthrough")[2:]
     assert (one.source, eleven.source, eleven.outputs) == ("# One", "model = 'é'", [])
-    assert "import make_submission" in last.source and "make_submission()" in last.source
+    course("11_last.ipynb", new_code_cell("newer"))
+    build(tmp_path)
+    assert cells_of(tmp_path, "walkthrough")[-1].source == "newer"
 
 
 def test_links_to_the_projects_files_become_text(tmp_path, course):
@@ -122,17 +112,58 @@ def test_links_to_the_projects_files_become_text(tmp_path, course):
     links = "[two](02_data.ipynb#top), [`docs`](../docs/kaggle.md), "
     course("01_first.ipynb", new_markdown_cell(links + kept))
     build(tmp_path)
-    assert cells_of(tmp_path, "walkthrough")[-3].source == "two, `docs`, " + kept
+    assert cells_of(tmp_path, "walkthrough")[-1].source == "two, `docs`, " + kept
 
 
-def test_an_edited_model_cell_survives_a_new_build(tmp_path, course):
+@pytest.mark.parametrize("name", NAMES)
+def test_a_new_build_renews_the_package_and_keeps_all_else(tmp_path, course, monkeypatch, name):
+    course("01_first.ipynb", new_code_cell("lesson"))
     build(tmp_path)
-    notebook = nbformat.read(file_of(tmp_path, "submission"), 4)
-    [model] = [cell for cell in notebook.cells if "model" in cell.metadata.get("tags", [])]
-    model.source = "from wordodds.apps.submission import textbook_model\nmodel = textbook_model()"
-    nbformat.write(notebook, file_of(tmp_path, "submission"))
+
+    def change(notebook):
+        notebook.cells.insert(2, new_code_cell("def helper(): ..."))
+        notebook.cells[-1].source += "  # mine"
+        notebook.metadata.mine = 1
+
+    mine = edit(tmp_path, name, change)
+    settings = metadata_of(tmp_path, name) | {"dataset_sources": ["ada/more"], "enable_gpu": True}
+    (tmp_path / name / "kernel-metadata.json").write_text(json.dumps(settings))
+    monkeypatch.setattr(kaggle_notebooks, "UNPACK", kaggle_notebooks.UNPACK + "  # newer")
     build(tmp_path, "ada")
-    assert cells_of(tmp_path, "submission") == notebook.cells
+    rebuilt = nbformat.read(file_of(tmp_path, name), 4)
+    assert rebuilt.cells.pop(1).source.endswith("# newer")
+    del mine.cells[1]
+    assert rebuilt == mine
+    assert metadata_of(tmp_path, name) == settings | {"id": f"ada/wordodds-{name}"}
+
+
+@pytest.mark.parametrize(
+    ("cell", "options"), [(3, {"method": "blend"}), (3, {"extra": ["ada/more"]}), (1, {})]
+)
+def test_a_build_that_would_lose_an_edit_is_refused(tmp_path, course, cell, options):
+    build(tmp_path)
+    edit(tmp_path, "submission", lambda n: n.cells[cell].update(source=n.cells[cell].source + "#"))
+    before = {file: file.read_bytes() for file in tmp_path.rglob("*.*")}
+    with pytest.raises(InputError, match="Move it aside"):
+        build(tmp_path, **options)
+    assert {file: file.read_bytes() for file in tmp_path.rglob("*.*")} == before
+
+
+def test_options_attach_their_inputs_and_are_remembered(tmp_path, course):
+    build(tmp_path, method="blend", extra=["ada/more/a.csv"])
+    build(tmp_path, "ada")
+    settings, cells = metadata_of(tmp_path, "submission"), cells_of(tmp_path, "submission")
+    assert settings["dataset_sources"] == [paths.DAIGT.slug, "ada/more"]
+    assert settings["kernel_sources"] == [metadata_of(tmp_path, "model")["id"]]
+    assert metadata_of(tmp_path, "model")["enable_internet"] and not settings["enable_internet"]
+    assert "SecondOpinion(" in cells[3].source and "['ada/more/a.csv']" in cells[-1].source
+
+
+def test_a_path_with_spaces_gets_quotes_that_cmd_knows(tmp_path, course, capsys):
+    build(tmp_path / "my work")
+    assert (
+        f'-p "{(tmp_path / "my work").resolve().as_posix()}/submission"' in capsys.readouterr().out
+    )
 
 
 def test_a_damaged_notebook_is_named_and_left_alone(tmp_path, course):
@@ -145,7 +176,7 @@ def test_a_damaged_notebook_is_named_and_left_alone(tmp_path, course):
 
 def test_a_notebook_over_the_limit_stops_the_build_before_it_writes(tmp_path, course):
     course("01_first.ipynb", new_markdown_cell("é" * 170_000))  # six bytes each, once escaped
-    with pytest.raises(InputError, match="walkthrough has 1,.* bytes; Kaggle takes under"):
+    with pytest.raises(InputError, match="walkthrough.ipynb has 1,.* bytes; Kaggle takes under"):
         build(tmp_path / "out")
     assert not (tmp_path / "out").exists()
 

@@ -1,7 +1,9 @@
 import shutil
+import zipfile
 
 import pytest
 
+from wordodds.apps.submission import make_submission
 from wordodds.core import paths
 from wordodds.core.errors import InputError
 from wordodds.core.essays import load_test_essays, load_training_essays
@@ -15,21 +17,65 @@ def write(path, text):
     return path
 
 
-def test_the_order_of_data_folders(tmp_path, monkeypatch, capsys):
+@pytest.fixture
+def at_home(tmp_path, monkeypatch):
     monkeypatch.delenv("WORDODDS_DATA", raising=False)
     monkeypatch.delenv("KAGGLE_KERNEL_RUN_TYPE", raising=False)
     monkeypatch.setattr(paths, "project_folder", lambda: tmp_path)
     monkeypatch.setattr(paths, "KAGGLE_INPUT", tmp_path / "kaggle")
+
+
+def test_the_order_of_data_folders(at_home, tmp_path, monkeypatch, capsys):
     assert paths.data_folder() == paths.SAMPLE
     assert "wordodds download" in capsys.readouterr().err
-    own = write(tmp_path / "data" / "anything", "").parent
+    mounted = write(tmp_path / "kaggle" / "train_essays.csv", "").parent  # as on Colab
+    assert paths.data_folder() == mounted
+    own = write(tmp_path / "data" / "train_essays.csv", "").parent
     assert paths.data_folder() == own
     monkeypatch.setenv("KAGGLE_KERNEL_RUN_TYPE", "Batch")
-    assert paths.data_folder() == tmp_path / "kaggle"
+    assert paths.data_folder() == paths.data_folder(holding=paths.NEWS) == mounted
     monkeypatch.setenv("WORDODDS_DATA", str(own))
     assert paths.data_folder() == own
     assert paths.data_folder(tmp_path) == tmp_path
     assert capsys.readouterr().err == ""
+
+
+def test_the_sample_stands_in_set_by_set(at_home, tmp_path, capsys):
+    own = write(tmp_path / "data" / "spam.csv", "").parent
+    assert paths.data_folder(holding=paths.SMS) == own
+    assert paths.data_folder(holding=paths.NEWS) == paths.SAMPLE
+    assert paths.NEWS.name in capsys.readouterr().err
+    assert len(make_submission(out=tmp_path / "s.csv")) == 12
+
+
+def test_the_sample_never_meets_real_essays(at_home, tmp_path):
+    mine = write(tmp_path / "mine.csv", "id,text,label\n1,My essay,1\n")
+    for options in {"extra": [mine]}, {"test": mine}:
+        with pytest.raises(InputError, match="the sample|The sample"):
+            make_submission(out=tmp_path / "s.csv", **options)
+    write(tmp_path / "data" / "extra-essays" / "mine.csv", mine.read_text())
+    assert len(load_training_essays(paths.data_folder())) == 96
+    with pytest.raises(InputError, match="The sample cannot stand in"):
+        make_submission(out=tmp_path / "s.csv")
+
+
+def test_a_zip_of_overlapping_tables_is_read_whole(data):
+    (folder := data / "llm-7-prompt-training-dataset").mkdir()
+    with zipfile.ZipFile(folder / "archive.zip", "w") as archive:
+        archive.writestr("v1.csv", "text,label\nOne,1\n")
+        archive.writestr("v2.csv", "text,label\nOne,1\nTwo,0\n")
+    assert load_training_essays(data)["text"][96:].tolist() == ["One", "Two"]
+
+
+def test_an_unknown_set_is_named_and_can_be_asked_for(data, capsys):
+    write(data / "datasets" / "ada" / "more-essays" / "a.csv", "text,label\nOne,1\n")
+    assert len(load_training_essays(data)) == 96
+    assert "Not reading more-essays" in capsys.readouterr().err
+    for name in "ada/more-essays", "ada/more-essays/a.csv":
+        assert len(load_training_essays(data, [name])) == 97
+    assert "Not reading" not in capsys.readouterr().err
+    with pytest.raises(InputError, match="neither a file nor a data set"):
+        load_training_essays(data, ["ada/other"])
 
 
 @pytest.mark.parametrize("layout", ["zip", f"competitions/{NAME}", "."])

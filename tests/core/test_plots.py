@@ -58,11 +58,11 @@ def test_the_sweep_draws_means_over_folds():
 
 
 def test_coloured_text_shows_markup_as_text():
-    text = '<script>Lazy</script> & "holistic" isn\'t $5 or $6'
+    text = '<script>Lazy</script> & "holistic" isn\'t $5 or $6 or \\(x^2\\)'
     page = plots.coloured_text(text, {"script": 1.0, "amp": 1.0, "lazy": -9.0})
     assert set(re.findall(r"</?(\w+)", page)) == {"p", "span"}
     assert html.unescape(re.sub(r"<[^>]*>", "", page)) == text
-    assert not re.search(r"\$[^<]*\$", page)
+    assert not re.search(r"\$[^<]*\$|\\\(", page)
 
 
 def test_coloured_text_is_deeper_for_more_evidence():

@@ -158,6 +158,7 @@ def test_it_works_in_a_search():
         ({}, pd.DataFrame({"text": ["hello"]}), "whole table"),
         ({}, ["hello", None], "Text 2 is not a string"),
         ({}, ["x" * 10_000_001], "10 MB"),
+        ({}, ["é" * 5_000_001], "10 MB"),
         ({"analyzer": "char_wb"}, ["hello"], "analyzer"),
         ({"tokens": "some"}, ["hello"], "tokens"),
         ({"ngram_range": (2, 1)}, ["hello"], "ngram_range"),

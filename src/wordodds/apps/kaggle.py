@@ -1,202 +1,186 @@
-"""Pack the package into notebooks for Kaggle, which takes one file and runs it offline."""
+"""`kaggle build`: write the notebooks to upload, and never lose what the user has done to them."""
 
 import json
+import os
 import re
 import shlex
-from functools import cache
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from wordodds._support.files import replacing
+from wordodds._support.files import check_output, replacing
 from wordodds._support.report import printable, say
+from wordodds.apps import kaggle_notebooks as notebooks
+from wordodds.apps.kaggle_notebooks import Cell, checksum, is_untouched_package, read_notebook
+from wordodds.apps.surprise import DEFAULT_MODEL
 from wordodds.core import paths
 from wordodds.core.errors import InputError
 
-Cell = dict[str, Any]
-
-COURSE = paths.PACKAGE.parents[1] / "notebooks"
 MAX_BYTES = 1_000_000
 NO_USER = "YOUR-USER-NAME"
-FOLDED = {"_kg_hide-input": True, "_kg_hide-output": True, "jupyter": {"source_hidden": True}}
-IMPORT = re.compile(r"\b(?:from|import) (wordodds[\w.]*)(?: import (\([^)]*\)|.*))?")
-CODE_OR_RELATIVE_LINK = re.compile(r"(`+)[^`]+\1|!?\[([^\[\]]*)\]\((?!\w+:|#)[^)\s]+\)")
+DEFAULT_OPTIONS = {"method": "detector", "language_model": DEFAULT_MODEL, "extra": []}
+KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
-TITLES = {
-    "submission": "# Naive Bayes detects LLM-written essays",
-    "walkthrough": "# Naive Bayes, from counting words to detecting LLM-written essays",
-}
-ABOUT = f"""With **Add Input**, attach the competition `{paths.COMPETITION.slug}` and the data set \
-`{paths.DAIGT.slug}`. To submit, turn the internet off.
-
-The folded cells below write the `wordodds` package (MIT licence) to a temporary folder. Run them \
-and read on. If you edit one, restart the session."""
-SETUP = """import sys
-import tempfile
-from pathlib import Path
-
-WORDODDS = Path(tempfile.mkdtemp()) / "wordodds"
-for part in {parts}:
-    (WORDODDS / part).mkdir(parents=True)
-sys.path.insert(0, str(WORDODDS.parent))"""
-ABOUT_MODEL = """## The model
-
-To submit an idea of your own, edit the next cell. `model` can be any scikit-learn classifier \
-that takes texts, such as:
-
-```python
-from sklearn.pipeline import make_pipeline
-from wordodds import NaiveBayes, Vectorizer
-
-model = make_pipeline(Vectorizer(ngram_range=(1, 2), binary=True), NaiveBayes(alpha=0.1))
-```"""
-MODEL = "from wordodds import EssayDetector\n\nmodel = EssayDetector()"
-ABOUT_SUBMIT = """## Write submission.csv
-
-This trains {which} afresh, scores the test essays and checks the file. The visible test has three \
-dummy essays; when you submit, Kaggle runs the notebook again on the hidden ones."""
-SUBMIT = "from wordodds.apps.submission import make_submission\n\nmake_submission({model}).head()"
+Json = dict[str, Any]
 
 
-def build(out: str | Path = "kaggle", user: str | None = None) -> None:
-    """Write a folder for each notebook, and print the commands that upload and submit it."""
-    if user is not None and not re.fullmatch(r"\w[\w.-]{0,49}", user, re.ASCII):
-        raise InputError(f"{user!r} is not a user name: give the NAME in kaggle.com/NAME.")
-    out, owner = Path(out).expanduser(), user or NO_USER
-    files = {name: out / name / f"wordodds-{name}.ipynb" for name in TITLES}
-    bodies = {"submission": _submission(files["submission"])}
-    if chapters := sorted(COURSE.glob("[01][0-9]_*.ipynb")):
-        bodies["walkthrough"] = _walkthrough([c for c in chapters if c.name[:2] <= "11"])
+def build(
+    out: str | Path = "kaggle",
+    user: str | None = None,
+    method: str | None = None,
+    language_model: str | None = None,
+    extra: Sequence[str] = (),
+) -> None:
+    """Write a folder for each notebook. What is not given stays as the last build had it."""
+    _check_names(user, language_model, extra)
+    out = Path(out).expanduser()
+    submission = _file(out, "submission")
+    before = DEFAULT_OPTIONS | _record(submission).get("options", {})
+    options: Json = {
+        "method": str(method or before["method"]),
+        "language_model": language_model or before["language_model"],
+        "extra": list(dict.fromkeys([*before["extra"], *extra])),
+    }
+    blends = options["method"] == "blend"
+    if language_model and not blends:
+        raise InputError("--language-model goes with --method blend.")
+
+    cells = {"model": notebooks.fetching_cells(options["language_model"])} if blends else {}
+    cells["submission"] = notebooks.submission_cells(**options)
+    if walkthrough := notebooks.walkthrough_cells():
+        cells["walkthrough"] = walkthrough
     else:
         say("No walkthrough: it is made from notebooks/, which only a clone of the project has.")
-    notebooks = {files[name]: _notebook(name, body) for name, body in bodies.items()}
-    for file, notebook in notebooks.items():
-        _write(file, notebook)
-        _write(file.with_name("kernel-metadata.json"), _metadata(file, owner))
-        say(f"Wrote {file} ({len(notebook) // 1000} kB of the {MAX_BYTES // 1000:,} allowed).")
-    say(
-        "In a browser: in a new Kaggle notebook choose File > Import Notebook, add the inputs "
-        f"{paths.COMPETITION.slug} and {paths.DAIGT.slug}, turn the internet off and submit."
-    )
-    if not user:
-        say(f"For the commands below, build again with --user NAME to fill in {NO_USER}.")
-    say("Or push, watch until COMPLETE, and submit. After -v put the version that push printed.")
-    for file in notebooks:
-        _print_commands(file, owner)
+
+    files, kernels = {}, {}
+    for name, fresh in cells.items():
+        file = _file(out, name)
+        files[file] = _notebook(file, fresh, {} if name == "walkthrough" else options)
+        metadata = _metadata(file, user, online=name == "model")
+        kernels[file] = metadata["id"]
+        if name == "submission":
+            _attach(metadata, "dataset_sources", ["/".join(e.split("/")[:2]) for e in extra])
+            _attach(metadata, "kernel_sources", [kernels[_file(out, "model")]] if blends else [])
+        files[file.with_name("kernel-metadata.json")] = metadata
+    _write_all(files)
+    _say_what_next(kernels)
 
 
-def _submission(previous: Path) -> list[Cell]:
-    # The model cell is the user's work, which a new build must not wipe out.
-    edited = [c["source"] for c in _read(previous) if "model" in _tags(c) and c["source"] != MODEL]
-    if edited:
-        say(f"Keeping your model cell. Delete {previous} to get the default back.")
-    return [
-        _markdown(ABOUT_MODEL),
-        *(_code(source, tags=["model"]) for source in edited or [MODEL]),
-        _markdown(ABOUT_SUBMIT.format(which="the model")),
-        _code(SUBMIT.format(model="model")),
-    ]
+def _check_names(user: str | None, language_model: str | None, extra: Sequence[str]) -> None:
+    if user is not None and not re.fullmatch(r"\w[\w.-]{0,49}", user, re.ASCII):
+        raise InputError(f"{user!r} is not a user name: give the NAME in kaggle.com/NAME.")
+    if language_model and Path(language_model).is_dir():
+        raise InputError("Kaggle cannot see your folders: give the model's name on Hugging Face.")
+    for name in extra:
+        if not paths.SET_NAME.fullmatch(name) or Path(name).is_file():
+            raise InputError(
+                f"{name!r} is not a Kaggle data set: give OWNER/SET or OWNER/SET/FILE."
+            )
 
 
-def _walkthrough(chapters: list[Path]) -> list[Cell]:
-    cells = [cell for file in chapters for cell in _read(file) if "home-only" not in _tags(cell)]
-    return [
-        *(_code(c["source"]) if c["cell_type"] == "code" else _unlinked(c) for c in cells),
-        _markdown(ABOUT_SUBMIT.format(which="the default model")),
-        _code(SUBMIT.format(model="")),
-    ]
+def _file(out: Path, name: str) -> Path:
+    return out / name / f"wordodds-{name}.ipynb"
 
 
-def _unlinked(cell: Cell) -> Cell:
-    """The project's other files are not on Kaggle, so a link to one becomes its text."""
-    return _markdown(CODE_OR_RELATIVE_LINK.sub(lambda m: m[0] if m[1] else m[2], cell["source"]))
+def _record(file: Path) -> Json:
+    """What the last build noted in a notebook: its options, and a checksum of its cells."""
+    return read_notebook(file)["metadata"].get("wordodds", {}) if file.exists() else {}
 
 
-def _notebook(name: str, body: list[Cell]) -> str:
-    code = "\n".join(cell["source"] for cell in body if cell["cell_type"] == "code")
-    modules = _imported_modules(code, {})
-    parts = sorted({module.rpartition("/")[0] for module in modules if "/" in module})
-    # Real files, not exec: numba needs one to cache its compiled code.
-    package = [f'%%writefile "{{WORDODDS}}/{file}"\n{modules[file]}\n' for file in sorted(modules)]
-    cells = [
-        _markdown(f"{TITLES[name]}\n\n{ABOUT}"),
-        *(_code(source, **FOLDED) for source in [SETUP.format(parts=parts), *package]),
-        *body,
-    ]
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    metadata = {"kernelspec": kernel, "language_info": {"name": "python"}}
-    notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4}
-    text = json.dumps(notebook, indent=1)  # ASCII, which reads the same in every locale
-    if len(text) >= MAX_BYTES:
-        raise InputError(f"The {name} has {len(text):,} bytes; Kaggle takes under {MAX_BYTES:,}.")
-    return text
+def _cells_checksum(cells: list[Cell]) -> str:
+    own = [cell for cell in cells if not is_untouched_package(cell)]
+    return checksum([[cell["source"], cell["metadata"], cell.get("outputs")] for cell in own])
 
 
-def _imported_modules(code: str, found: dict[str, str]) -> dict[str, str]:
-    """Add the source of each of our modules that `code` imports, and of those that they import."""
-    for module, names in IMPORT.findall(code):
-        for name in ["", *re.findall(r"\w+", names)]:  # an imported name may be a module itself
-            steps = [*module.split(".")[1:], name]
-            packages = ["/".join([*steps[:n], "__init__.py"]) for n in range(len(steps) + 1)]
-            for file in [*packages, "/".join(filter(None, steps)) + ".py"]:
-                if file not in found and file in _module_files():
-                    found[file] = (paths.PACKAGE / file).read_text("utf-8").rstrip()
-                    _imported_modules(found[file], found)
-    return found
+def _notebook(file: Path, fresh: list[Cell], options: Json) -> Json:
+    """The fresh cells, unless the user has changed the old ones. Then only the package is new."""
+    metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
+    blank: Json = {"cells": [], "metadata": metadata, "nbformat": 4, "nbformat_minor": 4}
+    notebook = read_notebook(file) if file.exists() else blank
+    record = _record(file)
+    if not file.exists() or record.get("cells") == _cells_checksum(notebook["cells"]):
+        notebook["metadata"]["wordodds"] = {"options": options, "cells": _cells_checksum(fresh)}
+        return notebook | {"cells": fresh, "nbformat_minor": 4}
+
+    aside = "Move it aside, build again, and copy your changes over"
+    if record.get("options", options and DEFAULT_OPTIONS) != options:
+        raise InputError(f"These options would overwrite your changes to {file}. {aside}.")
+    old_packages = list(filter(is_untouched_package, notebook["cells"]))
+    for package in filter(is_untouched_package, fresh):
+        if not old_packages:
+            raise InputError(f"{file} has no untouched package cell to renew. {aside}.")
+        for cell in old_packages:
+            cell["source"] = package["source"]
+    say(f"Keeping your changes to {file}: only the package in it is renewed.")
+    return notebook
 
 
-@cache
-def _module_files() -> set[str]:
-    return {file.relative_to(paths.PACKAGE).as_posix() for file in paths.PACKAGE.rglob("*.py")}
-
-
-def _metadata(file: Path, owner: str) -> str:
-    metadata = {
-        "id": f"{owner}/{file.stem}",
+def _metadata(file: Path, user: str | None, online: bool) -> Json:
+    """The settings that `kaggle kernels push` reads. Those already in the folder win."""
+    metadata: Json = {
+        "id": f"{NO_USER}/{file.stem}",
         "title": file.stem.replace("-", " "),
         "code_file": file.name,
         "language": "python",
         "kernel_type": "notebook",
         "is_private": True,
         "enable_gpu": False,
-        "enable_internet": False,  # the client turns it on unless told
-        "competition_sources": [paths.COMPETITION.slug],
-        "dataset_sources": [paths.DAIGT.slug],
+        "enable_internet": online,  # the client turns it on unless told
+        "competition_sources": [] if online else [paths.COMPETITION.slug],
+        "dataset_sources": [] if online else [paths.DAIGT.slug],
     }
-    return json.dumps(metadata, indent=1)
+    if (saved := file.with_name("kernel-metadata.json")).exists():
+        try:
+            metadata = {"id": metadata["id"]} | json.loads(saved.read_bytes())
+        except (ValueError, TypeError):
+            raise InputError(f"{saved} is not valid JSON. Mend it or delete it.") from None
+    if user:
+        metadata["id"] = f"{user}/{metadata['id'].split('/')[-1]}"
+    return metadata
 
 
-def _print_commands(file: Path, owner: str) -> None:
-    kernel, folder = f"{owner}/{file.stem}", file.parent.resolve().as_posix()
-    print(f"\nkaggle kernels push -p {printable(shlex.quote(folder))}")
-    print(f"kaggle kernels status {kernel}")
-    print(
-        f"kaggle competitions submit {paths.COMPETITION.slug} "
-        f"-k {kernel} -f submission.csv -m {file.stem} -v 1"
+def _attach(metadata: Json, kind: str, sources: list[str]) -> None:
+    if sources:
+        kept = [name for name in metadata.get(kind, []) if not name.startswith(NO_USER)]
+        metadata[kind] = list(dict.fromkeys(kept + sources))
+
+
+def _write_all(files: dict[Path, Json]) -> None:
+    texts = {file: json.dumps(content, indent=1) for file, content in files.items()}
+    for file, text in texts.items():
+        check_output(file)
+        if len(text) >= MAX_BYTES:
+            raise InputError(f"{file} has {len(text):,} bytes; Kaggle takes under {MAX_BYTES:,}.")
+    for file, text in texts.items():
+        with replacing(file) as draft:
+            draft.write_bytes(text.encode("ascii"))  # which reads the same in every locale
+        if file.suffix == ".ipynb":
+            say(f"Wrote {file} ({len(text) // 1000} kB of the {MAX_BYTES // 1000:,} allowed).")
+
+
+def _say_what_next(kernels: dict[Path, str]) -> None:
+    say(
+        "In a browser: in a new Kaggle notebook choose File > Import Notebook, add the inputs "
+        f"{paths.COMPETITION.slug} and {paths.DAIGT.slug}, turn the internet off and submit."
     )
+    if any(kernel.startswith(NO_USER) for kernel in kernels.values()):
+        say(f"For the commands below, build again with --user NAME to fill in {NO_USER}.")
+    say("Or push, watch until COMPLETE, and submit. After -v put the version that push printed.")
+    for file, kernel in kernels.items():
+        print(f"\nkaggle kernels push -p {_quoted(file.parent.resolve().as_posix())}")
+        print(f"kaggle kernels status {_quoted(kernel)}")
+        if file.parent.name == "model":
+            say("Wait for that one to be COMPLETE: the submission takes its output as an input.")
+        else:
+            print(
+                f"kaggle competitions submit {paths.COMPETITION.slug} "
+                f"-k {_quoted(kernel)} -f submission.csv -m {file.stem} -v 1"
+            )
 
 
-def _read(file: Path) -> list[Cell]:
-    """A notebook's cells, each source as one string; none if there is no such file."""
-    try:
-        cells = json.loads(file.read_bytes())["cells"] if file.is_file() else []
-        return [cell | {"source": "".join(cell["source"])} for cell in cells]
-    except (ValueError, LookupError, TypeError):
-        raise InputError(f"{file} is not a valid notebook. Mend it or delete it.") from None
-
-
-def _write(file: Path, text: str) -> None:
-    with replacing(file) as draft:
-        draft.write_bytes(text.encode("ascii"))
-
-
-def _tags(cell: Cell) -> list[str]:
-    return cell.get("metadata", {}).get("tags", [])
-
-
-def _markdown(source: str) -> Cell:
-    return {"cell_type": "markdown", "metadata": {}, "source": source}
-
-
-def _code(source: str, **metadata: Any) -> Cell:
-    unrun: Cell = {"execution_count": None, "outputs": []}
-    return {"cell_type": "code", "metadata": metadata, "source": source, **unrun}
+def _quoted(word: str) -> str:
+    """cmd.exe knows only double quotes, and within those a Unix shell still runs $ and `."""
+    if re.fullmatch(r"[\w./:-]+", word):
+        return word
+    needs_single = os.name != "nt" and re.search(r'[$`"\\!]', word)
+    return printable(shlex.quote(word) if needs_single else f'"{word}"')

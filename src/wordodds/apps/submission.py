@@ -11,7 +11,9 @@ from numpy.typing import ArrayLike
 from wordodds._support.files import check_output, replacing
 from wordodds._support.report import narrating, say, working
 from wordodds.apps.detector.model import EssayDetector
+from wordodds.apps.language_model import SecondOpinion
 from wordodds.apps.ranking import ranks, scores_of
+from wordodds.apps.surprise import DEFAULT_MODEL
 from wordodds.core import paths
 from wordodds.core.errors import InputError
 from wordodds.core.essays import load_test_essays, load_training_essays
@@ -28,7 +30,13 @@ def textbook_model(min_occurrence: int = 40, alpha: float = 1.0) -> Any:
     return make_pipeline(words, NaiveBayes("multinomial", alpha))
 
 
-METHODS = {"detector": EssayDetector, "textbook": textbook_model}
+def named_model(method: str, language_model: str | None = None) -> Any:
+    """The model of a `--method`."""
+    if method == "blend":
+        return SecondOpinion(language_model or DEFAULT_MODEL)
+    if language_model:
+        raise InputError("--language-model goes with --method blend.")
+    return textbook_model() if method == "textbook" else EssayDetector()
 
 
 def make_submission(
@@ -42,6 +50,8 @@ def make_submission(
 ) -> pd.DataFrame:
     """Train a model (an `EssayDetector` by default), score the test essays and write `out`."""
     folder = paths.data_folder(data)
+    if paths.is_sample(folder) and not paths.named_folder(data):
+        _refuse_a_real_submission(test)
     check_output(Path(out), *paths.essay_files(folder), *(Path(f) for f in [test, *extra] if f))
     batch = load_test_essays(folder, test)
     essays = load_training_essays(folder, extra, find_extra)
@@ -50,6 +60,16 @@ def make_submission(
         model.fit(essays["text"], essays["generated"])
     del essays
     return write_submission(batch["id"], score_essays(model, batch), out)
+
+
+def _refuse_a_real_submission(test: str | Path | None) -> None:
+    """Whoever has real essays wants a real model, which the sample cannot give."""
+    own = paths.own_folder()
+    if test or paths.extra_essay_files(own) or paths.COMPETITION.find(own, "test_essays.csv"):
+        raise InputError(
+            f"The sample cannot stand in beside real essays, and {own} has no train_essays.csv. "
+            "Get it with `wordodds download`, or name its folder with --data."
+        )
 
 
 def score_essays(model: Any, batch: pd.DataFrame) -> np.ndarray:

@@ -1,13 +1,14 @@
 """The competition's essays and the extra ones, in one table and one alphabet."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
 
+from wordodds._reading.guessing import find_column
+from wordodds._reading.unpacking import tables_in_zip
 from wordodds._support.report import say
 from wordodds.core import paths
-from wordodds.core.columns import find_column
 from wordodds.core.errors import InputError
 from wordodds.core.table import read_table
 from wordodds.core.text import to_competition_alphabet
@@ -24,13 +25,21 @@ def load_training_essays(
 ) -> pd.DataFrame:
     """The competition's essays, then the extra ones found in the folder, then those in `extra`.
 
+    `extra` names files, or Kaggle data sets in the folder as OWNER/SET or OWNER/SET/FILE.
     The columns are text, generated (0 or 1), prompt and source. Repeated essays are dropped.
     """
     competition = _labelled(paths.COMPETITION.require(folder), member="train_essays.csv")
     competition["prompt"] = competition["prompt"].replace(_prompt_names(folder))
     competition["source"] = "competition"
-    files = [*(paths.extra_essay_files(folder) if find_extra else []), *map(Path, extra)]
-    read = pd.concat([competition, *map(_labelled, files)])
+    files = paths.extra_essay_files(folder) if find_extra else []
+    files += [file for name in extra for file in paths.named_essay_files(folder, name)]
+    if files and paths.is_sample(folder):
+        raise InputError("Real essays are never mixed with the sample: get the competition's too.")
+    if find_extra and (unread := paths.unread_sets(folder, files)):
+        say(f"Not reading {', '.join(unread)}. To train on a set, name it with --extra or extra=.")
+    # A zip may hold several tables, as the 7-prompt set's does.
+    others = [_labelled(file, member) for file in files for member in _members(file)]
+    read = pd.concat([competition, *others])
     essays = read.drop_duplicates("text", ignore_index=True)
     if len(essays) < len(read):
         say(f"Dropped {len(read) - len(essays):,} repeats, which leaves {_by_class(essays)}.")
@@ -52,6 +61,10 @@ def load_test_essays(folder: Path, file: str | Path | None = None) -> pd.DataFra
         raise InputError(f"{path}: the id {essays['id'][repeated.idxmax()]!r} is repeated.")
     say(f"Read {len(essays):,} essays to score from {path.name}.")
     return essays[["id", "text", "prompt"]]
+
+
+def _members(file: Path) -> Sequence[str | None]:
+    return tables_in_zip(file) or [None]
 
 
 def _labelled(path: Path, member: str | None = None) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Where the data is. No other module knows a path."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from wordodds.core.errors import InputError
 PACKAGE = Path(__file__).resolve().parents[1]
 SAMPLE = PACKAGE / "sample"
 KAGGLE_INPUT = Path("/kaggle/input")
+SET_NAME = re.compile(r"([\w-]+/[\w-]+)(?:/(.+))?", re.ASCII)  # OWNER/SET or OWNER/SET/FILE
 TABLE_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".xlsx", ".parquet", ".gz", ".zip"}
 
 
@@ -40,6 +42,10 @@ class Dataset:
                 if name.lower() in present:
                     return present[name.lower()]
         return None
+
+    def tables(self, root: Path) -> list[Path]:
+        """Every table in its folder."""
+        return [path for folder in self.folders(root) for path in tables_in(folder)]
 
     def require(self, root: Path, *files: str) -> Path:
         """Like `find`, but say where it looked if there is none."""
@@ -84,20 +90,24 @@ def own_folder() -> Path:
     return project_folder() / "data"
 
 
-def data_folder(given: str | Path | None = None) -> Path:
-    """The folder given, else WORDODDS_DATA, else Kaggle's inputs, else data/, else the sample."""
-    if folder := named_folder(given):
-        if not folder.is_dir():
-            raise InputError(f"There is no data folder at {folder}.")
-    elif on_kaggle() or any(KAGGLE_INPUT.glob("*")):
-        folder = KAGGLE_INPUT
+def data_folder(given: str | Path | None = None, holding: Dataset = COMPETITION) -> Path:
+    """The folder given, else WORDODDS_DATA, else Kaggle's inputs, else data/, else the sample.
+
+    The sample stands in set by set: for the one that the folder should be `holding`, if it is not.
+    It never does so on Kaggle, nor for the essays of a folder that was named.
+    """
+    named = named_folder(given)
+    if named and not named.is_dir():
+        raise InputError(f"There is no data folder at {named}.")
+    if on_kaggle() or (named and holding is COMPETITION):
+        folder = named or KAGGLE_INPUT
     else:
-        own = own_folder()
-        folder = own if any(own.glob("[!.]*")) else SAMPLE
+        places = [named] if named else [own_folder(), KAGGLE_INPUT]  # Colab has both
+        folder = next(filter(holding.find, places), SAMPLE)
     if is_sample(folder):
         say(
-            "Using the small, model-written sample: its results mean nothing. "
-            "`wordodds download` gets the real data."
+            f"Using the small, model-written sample for {holding.name}, and no other file: "
+            "its results mean nothing. `wordodds download` gets the real data."
         )
     return folder
 
@@ -114,8 +124,30 @@ def extra_essay_files(root: Path) -> list[Path]:
         if found := dataset.find(root):
             files.append(found)
         elif not dataset.files:  # a set of several tables
-            files += [path for folder in dataset.folders(root) for path in tables_in(folder)]
+            files += dataset.tables(root)
     return files
+
+
+def named_essay_files(root: Path, name: str | Path) -> list[Path]:
+    """The file of that name, or else the tables of the data set OWNER/SET, or one of them."""
+    parts = SET_NAME.fullmatch(Path(name).as_posix())
+    if not parts or Path(name).exists():
+        return [Path(name)]
+    dataset, file = Dataset(parts[1], ()), parts[2]
+    if file:
+        files = [place / file for place in dataset.folders(root) if (place / file).is_file()]
+    else:
+        files = dataset.tables(root)
+    if not files:
+        raise InputError(f"{name} is neither a file nor a data set in {root}.")
+    return files
+
+
+def unread_sets(root: Path, read: list[Path]) -> list[str]:
+    """The folders of tables that are none of our data sets, and from which nothing is read."""
+    ours = [folder for known in (COMPETITION, NEWS, SMS) for folder in known.folders(root)]
+    folders = {*root.glob("*"), *root.glob("datasets/*/*")} - {*ours, *(f.parent for f in read)}
+    return sorted(folder.name for folder in folders if folder.is_dir() and tables_in(folder))
 
 
 def essay_files(root: Path) -> list[Path]:

@@ -106,10 +106,12 @@ def coloured_text(text: str, evidence: Mapping[str, float], strongest: float = 3
     """HTML in which each word has the colour of the class it favours, deeper for more evidence."""
     pieces = []
     for piece in re.split(r"([^\W\d_]+)", text):
-        shown = html.escape(piece).replace("$", "<span>$</span>")  # or MathJax pairs them up
+        shown = html.escape(piece)
+        shown = re.sub(r"[$\\]", r"<span>\g<0></span>", shown)  # or $x$ and \(x\) become maths
         if weight := evidence.get(piece.lower(), 0):
             depth = 0.8 * min(abs(weight) / strongest, 1)
             colour = to_hex((COLOURS[CLASSES[int(weight > 0)]], depth), keep_alpha=True)
             shown = f'<span title="{weight:+.1f}" style="background:{colour}">{shown}</span>'
         pieces.append(shown)
-    return f'<p style="font-size:1.2em;line-height:1.8">{"".join(pieces)}</p>'
+    look = 'class="tex2jax_ignore mathjax_ignore" style="font-size:1.2em;line-height:1.8"'
+    return f"<p {look}>{''.join(pieces)}</p>"

@@ -1,0 +1,143 @@
+"""The cells of the notebooks for Kaggle, which takes one file and runs it offline."""
+
+import base64
+import hashlib
+import io
+import json
+import re
+import textwrap
+from pathlib import Path
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from wordodds.core import paths
+from wordodds.core.errors import InputError
+
+Cell = dict[str, Any]
+
+COURSE = paths.PACKAGE.parents[1] / "notebooks"
+FOLDED = {"_kg_hide-input": True, "jupyter": {"source_hidden": True}}
+CODE_OR_RELATIVE_LINK = re.compile(r"(`+)[^`]+\1|!?\[([^\[\]]*)\]\((?!\w+:|#)[^)\s]+\)")
+
+ABOUT = f"""With **Add Input**, attach the competition `{paths.COMPETITION.slug}` and the data set \
+`{paths.DAIGT.slug}`. To submit, turn the internet off. The folded cell below unpacks the \
+`wordodds` package (MIT licence): run it and read on."""
+PACKAGE_MARK = "# The wordodds package, zipped. Checksum: "
+UNPACK = '''import base64, io, sys, tempfile, zipfile
+
+ZIPPED = """
+{zipped}
+"""
+WORDODDS = tempfile.mkdtemp()  # real files, because numba keeps its compiled code beside them
+zipfile.ZipFile(io.BytesIO(base64.b64decode(ZIPPED))).extractall(WORDODDS)
+sys.path.insert(0, WORDODDS)'''
+ABOUT_MODEL = """## The model
+
+To submit an idea of your own, edit the next cell. `model` can be any scikit-learn model that \
+takes texts, and you can import anything that the course does:
+
+```python
+from sklearn.pipeline import make_pipeline
+from wordodds import Blend, EssayDetector, NaiveBayes, Vectorizer
+
+pairs = make_pipeline(Vectorizer(ngram_range=(1, 2), binary=True), NaiveBayes(alpha=0.1))
+model = Blend([EssayDetector(), pairs], weights=[3, 1])
+```"""
+MODELS = {
+    "detector": "from wordodds import EssayDetector\n\nmodel = EssayDetector()",
+    "textbook": "from wordodds.apps.submission import textbook_model\n\nmodel = textbook_model()",
+    "blend": (
+        "from wordodds.apps.language_model import SecondOpinion\n\n"
+        "model = SecondOpinion({!r})  # attach the output of the notebook wordodds-model"
+    ),
+}
+ABOUT_SUBMIT = """## Write submission.csv
+
+This trains the model, scores the test essays and checks the file. The visible test has three \
+dummy essays; when you submit, Kaggle runs the notebook again on the hidden ones."""
+SUBMIT = """from wordodds.apps.submission import make_submission
+
+make_submission(model, extra={!r}).head()"""
+ABOUT_FETCH = """# The language model, for a notebook that has no internet
+
+Run this once with the internet **on**, and save a version. Its output is then an input that the \
+submission can attach."""
+FETCH = """from transformers import AutoModelForCausalLM, AutoTokenizer
+
+name = {!r}
+for kind in AutoTokenizer, AutoModelForCausalLM:
+    kind.from_pretrained(name, trust_remote_code=False).save_pretrained(name.split("/")[-1])"""
+
+
+def submission_cells(method: str, language_model: str, extra: list[str]) -> list[Cell]:
+    return [
+        _markdown(f"# Naive Bayes detects LLM-written essays\n\n{ABOUT}"),
+        package_cell(),
+        _markdown(ABOUT_MODEL),
+        _code(MODELS[method].format(language_model), tags=["model"]),
+        _markdown(ABOUT_SUBMIT),
+        _code(SUBMIT.format(extra)),
+    ]
+
+
+def walkthrough_cells() -> list[Cell]:
+    """Notebooks 01 to 11 as one, or nothing if there is no clone to take them from."""
+    lessons = [f for f in sorted(COURSE.glob("[01][0-9]_*.ipynb")) if "01" <= f.name[:2] <= "11"]
+    if not lessons:
+        return []
+    title = "# Naive Bayes, from counting words to detecting LLM-written essays"
+    cells = [_markdown(f"{title}\n\n{ABOUT}"), package_cell()]
+    for lesson in lessons:
+        for cell in read_notebook(lesson)["cells"]:
+            if "home-only" in cell["metadata"].get("tags", []):
+                continue
+            if cell["cell_type"] == "code":
+                cells.append(_code(cell["source"], **cell["metadata"]))
+            else:  # the project's other files are not on Kaggle, so a link to one becomes its text
+                text = CODE_OR_RELATIVE_LINK.sub(lambda m: m[0] if m[1] else m[2], cell["source"])
+                cells.append(_markdown(text))
+    return cells
+
+
+def fetching_cells(language_model: str) -> list[Cell]:
+    return [_markdown(ABOUT_FETCH), _code(FETCH.format(language_model))]
+
+
+def package_cell() -> Cell:
+    """All the source, and the sample for running away from Kaggle."""
+    packed = io.BytesIO()
+    with ZipFile(packed, "w") as archive:
+        for file in sorted({*paths.PACKAGE.rglob("*.py"), *paths.SAMPLE.glob("*/*")}):
+            undated = ZipInfo(file.relative_to(paths.PACKAGE.parent).as_posix())
+            archive.writestr(undated, file.read_bytes(), ZIP_DEFLATED)
+    zipped = base64.b64encode(packed.getvalue()).decode()
+    code = UNPACK.format(zipped="\n".join(textwrap.wrap(zipped, 10_000)))
+    return _code(f"{PACKAGE_MARK}{checksum(code)}\n{code}", **FOLDED)
+
+
+def is_untouched_package(cell: Cell) -> bool:
+    first_line, _, code = cell["source"].partition("\n")
+    return first_line == PACKAGE_MARK + checksum(code.rstrip())
+
+
+def checksum(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def read_notebook(file: Path) -> dict[str, Any]:
+    """A notebook in which each cell's source is one string."""
+    try:
+        notebook = {"metadata": {}} | json.loads(file.read_bytes())
+        cells = [{"metadata": {}} | c | {"source": "".join(c["source"])} for c in notebook["cells"]]
+    except (ValueError, LookupError, TypeError):
+        raise InputError(f"{file} is not a valid notebook. Mend it or delete it.") from None
+    return notebook | {"cells": cells}
+
+
+def _markdown(source: str) -> Cell:
+    return {"cell_type": "markdown", "metadata": {}, "source": source}
+
+
+def _code(source: str, **metadata: Any) -> Cell:
+    unrun: Cell = {"execution_count": None, "outputs": []}
+    return {"cell_type": "code", "metadata": metadata, "source": source, **unrun}

@@ -1,0 +1,108 @@
+"""A second opinion from a pretrained language model. It needs the optional extra `lm`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from wordodds._counting.tokens import as_texts
+from wordodds._support.report import narrate
+from wordodds.apps.detector.groups import spread
+from wordodds.apps.detector.model import EssayDetector
+from wordodds.apps.ranking import Ranker, ranks, read_labels
+from wordodds.apps.surprise import DEFAULT_MODEL, load
+from wordodds.core.text import to_competition_alphabet
+
+HUMAN_SAMPLE = 100  # essays enough to tell what is usual for a human
+LEAST_SPREAD = 0.01  # in nats, in case those are all alike
+PROBABLY_HUMAN = 1 / 3  # the share of a batch, from the detector's human end
+
+
+class LanguageModelDetector(Ranker):
+    """Rank essays by how unlike a human's they are to a language model.
+
+    model: the name of any causal model on Hugging Face, or a folder that holds one.
+
+    An essay that is easy to predict counts as generated. So does one whose surprises are far
+    larger or far smaller than the model expected, since people are about as surprising as it
+    expects. `fit` only measures what is usual, on a sample of the human essays.
+    """
+
+    def __init__(self, model: str | Path = DEFAULT_MODEL) -> None:
+        self.model = model
+
+    def fit(self, texts: Iterable[str], y: Iterable) -> Self:
+        """Load the model, and measure some human essays."""
+        texts = as_texts(texts)
+        generated, classes = read_labels(y, len(texts))
+        humans = sorted(text for text, label in zip(texts, generated, strict=True) if label == 0)
+        usual = self.statistics(humans[:: len(humans) // HUMAN_SAMPLE + 1]).fillna(0)
+        self.mean_, self.spread_ = usual.mean(), usual.std(ddof=0).clip(lower=LEAST_SPREAD)
+        self.classes_ = classes
+        return self
+
+    def statistics(self, texts: Iterable[str]) -> pd.DataFrame:
+        """Each essay's mean `surprise` for a token, and its `excess` over the expected surprise.
+
+        Both are NaN for an empty essay.
+        """
+        tokens = load(str(self.model)).read(list(map(to_competition_alphabet, as_texts(texts))))
+        means = [essay.mean(axis=0) if len(essay) else [np.nan, np.nan] for essay in tokens]
+        surprise, expected = np.array(means, float).reshape(-1, 2).T
+        return pd.DataFrame({"surprise": surprise, "excess": surprise - expected})
+
+    def decision_function(self, texts: Iterable[str]) -> np.ndarray:
+        """One score for each essay, which depends on no other."""
+        self._check_fitted()
+        return self.unlikeness(self.statistics(texts), self.mean_)
+
+    def unlikeness(self, statistics: pd.DataFrame, human: pd.Series) -> np.ndarray:
+        """How far the essays lie from a `human`'s statistics, in standard deviations."""
+        distance = ((statistics - human) / self.spread_).fillna(0)
+        return (distance["excess"].abs() - distance["surprise"]).to_numpy()
+
+
+class SecondOpinion(Ranker):
+    """`EssayDetector` and `LanguageModelDetector` together: this is `--method blend`.
+
+    model: the language model's name or folder.
+
+    A fixed weight would do harm where the language model is fooled, so the batch sets it.
+    """
+
+    def __init__(self, model: str | Path = DEFAULT_MODEL) -> None:
+        self.model = model
+
+    def fit(self, texts: Iterable[str], y: Iterable) -> Self:
+        """Fit both. The language model goes first, so that a missing one is noticed at once."""
+        texts = as_texts(texts)
+        generated, classes = read_labels(y, len(texts))
+        self.language_model_ = LanguageModelDetector(self.model).fit(texts, generated)
+        self.detector_ = EssayDetector().fit(texts, generated)
+        self.classes_ = classes
+        return self
+
+    def decision_function(
+        self, texts: Iterable[str], prompts: Iterable | None = None
+    ) -> np.ndarray:
+        """One score for each essay, which depends on the rest of its batch."""
+        self._check_fitted()
+        texts = as_texts(texts)
+        counted = self.detector_.decision_function(texts, prompts)
+        return self.combine(counted, self.language_model_.statistics(texts))
+
+    def combine(self, counted: np.ndarray, statistics: pd.DataFrame) -> np.ndarray:
+        """Add the language model's opinion to the detector's, as far as the two agree."""
+        if len(set(counted)) < 2:
+            return counted
+        # Scientists surprise a model more than children do, so take this batch's own humans.
+        probably_human = counted <= np.quantile(counted, PROBABLY_HUMAN)
+        unlike = self.language_model_.unlikeness(statistics, statistics[probably_human].median())
+        agreement = np.corrcoef(ranks(counted), ranks(unlike))[0, 1] if unlike.std() else 0
+        weight = max(agreement, 0) ** 2  # the share of their variance that they have in common
+        narrate(
+            f"The test essays give the language model a weight of {weight:.2f} to the detector's 1."
+        )
+        return counted / spread(counted) + weight * unlike / spread(unlike)
