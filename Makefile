@@ -17,11 +17,12 @@ lint: .venv/.lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# From the project's folder, so that the lessons' links to docs/ and src/ open.
 notebooks: .venv/.base  ## open the course in JupyterLab
-	$(BIN)/jupyter lab notebooks
+	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter lab --LabApp.default_url=/lab/tree/notebooks/00_the_whole_idea.ipynb $(ARGS)
 
 refresh: .venv-pinned/.ready  ## store new outputs in the notebooks, from the pinned environment
-	.venv-pinned/bin/python notebooks/refresh.py $(ARGS)
+	.venv-pinned/bin/python scripts/refresh_notebooks.py $(ARGS)
 
 data: .venv/.download  ## fill data/ from Kaggle
 	$(BIN)/wordodds download $(ARGS)
@@ -29,7 +30,7 @@ data: .venv/.download  ## fill data/ from Kaggle
 kaggle: .venv/.base  ## build the notebooks to upload; ARGS="--user NAME" fills in your name
 	$(BIN)/wordodds kaggle build $(ARGS)
 
-benchmark: .venv/.peers  ## run us and the peers side by side: see docs/benchmarks.md
+benchmark: .venv/.peers .venv/.lm  ## run us and the peers side by side: see docs/benchmarks.md
 	$(BIN)/python -m benchmarks $(ARGS)
 
 .venv/.base: pyproject.toml requirements.txt

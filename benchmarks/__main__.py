@@ -6,18 +6,20 @@ import platform
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import accuracy, speed
+from benchmarks import classifier, detector, language_model, speed
 from wordodds.core import paths
 
 PARTS = {
-    "tracks": accuracy.tracks,
-    "ablation": accuracy.ablation,
-    "mixes": accuracy.mixes,
-    "classifier": accuracy.classifier,
+    "tracks": detector.tracks,
+    "ablation": detector.ablation,
+    "mixes": detector.mixes,
+    "classifier": classifier.classifier,
     "vectorizer": speed.vectorizer,
     "sweep": speed.sweep,
     "commands": speed.commands,
     "scale": speed.scale,
+    "blend": language_model.blend,
+    "reading": language_model.reading,
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

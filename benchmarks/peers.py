@@ -1,6 +1,7 @@
 """What people would run instead of wordodds. Each is a script: python peers.py NAME FILE..."""
 
 import os
+import pickle
 import re
 import sys
 from pathlib import Path
@@ -88,17 +89,24 @@ def fasttext_labels(train: str, test: str, out: str) -> None:
     pd.DataFrame({"label": [row[0] for row in labels]}).to_csv(out, index=False)
 
 
-def sklearn_labels(train: str, test: str, out: str) -> None:
-    """Naive Bayes on the same word 1-2-grams, by presence, also in one process."""
+def sklearn_train(train: str, saved: str) -> None:
+    """Naive Bayes on the same word 1-2-grams, by presence, saved as `wordodds train` saves."""
     from sklearn.feature_extraction.text import CountVectorizer
     from sklearn.naive_bayes import MultinomialNB
+    from sklearn.pipeline import make_pipeline
 
-    known, unknown = (pd.read_csv(file, keep_default_na=False) for file in (train, test))
+    known = pd.read_csv(train, keep_default_na=False)
     words = CountVectorizer(token_pattern=r"\w+|\S", ngram_range=(1, 2), binary=True)
-    model = MultinomialNB(alpha=0.03).fit(words.fit_transform(known["text"]), known["label"])
-    pd.DataFrame({"label": model.predict(words.transform(unknown["text"]))}).to_csv(
-        out, index=False
-    )
+    model = make_pipeline(words, MultinomialNB(alpha=0.03)).fit(known["text"], known["label"])
+    with Path(saved).open("wb") as file:
+        pickle.dump(model, file, protocol=5)
+
+
+def sklearn_predict(saved: str, test: str, out: str) -> None:
+    with Path(saved).open("rb") as file:
+        model = pickle.load(file)
+    unknown = pd.read_csv(test, keep_default_na=False)
+    pd.DataFrame({"label": model.predict(unknown["text"])}).to_csv(out, index=False)
 
 
 if __name__ == "__main__":

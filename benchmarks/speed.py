@@ -13,7 +13,8 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
-from benchmarks.accuracy import cases, labelled_table, split
+from benchmarks.classifier import labelled_table, split
+from benchmarks.detector import HOME
 from benchmarks.measure import PEER, SCRIPT, WORDODDS, Cost, header, row, run
 from wordodds import Vectorizer
 from wordodds.core import paths
@@ -114,10 +115,9 @@ def commands(data: Path, folder: Path, scratch: Path) -> None:
 
     header("Work", "Ours, cold", "Ours, warm", "Peer", "Peer's cost", "Ratio, cold / warm")
     training = [paths.COMPETITION.require(data), *paths.extra_essay_files(data)]
-    name, track, _ = cases(folder)[0]
     dummy = paths.COMPETITION.require(data, "test_essays.csv")
     for work, test, peer in [
-        (f"Submission, {name}", track / "test_essays.csv", "public_recipe"),
+        (f"Submission, {HOME}", folder / HOME / "test_essays.csv", "public_recipe"),
         ("Submission, 3-row test", dummy, "naive_bayes"),
     ]:
         costs = ours(work, [*SCRIPT, "--data", data, "--test", test, "--out", out])
@@ -131,9 +131,12 @@ def commands(data: Path, folder: Path, scratch: Path) -> None:
         steps = ["train", files[0], "--out", model], ["predict", model, files[1], "--out", out]
         costs = ours(job, *([*WORDODDS, *step] for step in steps))
         work = f"`train` + `predict`, {job} ({right(test)})"
-        for peer in "sklearn", "fasttext":
-            cost = median([*PEER, f"{peer}_labels", *files, out])
-            compare(work, costs, f"{peer} ({right(test)})", cost)
+        saved = scratch / "pickle"
+        steps = ["sklearn_train", files[0], saved], ["sklearn_predict", saved, files[1], out]
+        cost = median(*([*PEER, *step] for step in steps))
+        compare(work, costs, f"scikit-learn ({right(test)})", cost)
+        cost = median([*PEER, "fasttext_labels", *files, out])
+        compare(work, costs, f"fastText ({right(test)})", cost)
     for work, step in (
         ("`explain`, one sentence", ["explain", model, "Call now"]),
         ("`--help`", ["--help"]),
@@ -151,7 +154,7 @@ def spliced(texts: list[str], times: int) -> list[str]:
 def scale(data: Path, folder: Path, scratch: Path) -> None:
     """Each command, warm, on a usual input and on a larger one made from it."""
     file, model, out = scratch / "input.csv", scratch / "model", scratch / "out.csv"
-    test = cases(folder)[0][1] / "test_essays.csv"
+    test = folder / HOME / "test_essays.csv"
     submit = [*WORDODDS, "submission", "--data", data, "--out", out]
 
     def write(table: pd.DataFrame, times: int) -> str:
@@ -176,3 +179,5 @@ def scale(data: Path, folder: Path, scratch: Path) -> None:
         row("`train`, news", size, run([*WORDODDS, "train", file, "--out", model]))
         row("`predict`, news", size, run([*WORDODDS, "predict", model, file, "--out", out]))
         row("`evaluate`, news", size, run([*WORDODDS, "evaluate", file]))
+    size = write(labelled_table(paths.NEWS.require(data), text=["headline"]), 10)
+    row("`train`, bare headlines", size, run([*WORDODDS, "train", file, "--out", model]))

@@ -69,11 +69,12 @@ def test_a_zip_of_overlapping_tables_is_read_whole(data):
 
 def test_an_unknown_set_is_named_and_can_be_asked_for(data, capsys):
     write(data / "datasets" / "ada" / "more-essays" / "a.csv", "text,label\nOne,1\n")
-    assert len(load_training_essays(data)) == 96
+    make_submission(data=data, out=data / "s.csv")
     assert "Not reading more-essays" in capsys.readouterr().err
     for name in "ada/more-essays", "ada/more-essays/a.csv":
-        assert len(load_training_essays(data, [name])) == 97
-    assert "Not reading" not in capsys.readouterr().err
+        make_submission(data=data, extra=[name], out=data / "s.csv")
+        said = capsys.readouterr().err
+        assert "1 generated essays from a.csv" in said and "Not reading" not in said
     with pytest.raises(InputError, match="neither a file nor a data set"):
         load_training_essays(data, ["ada/other"])
 

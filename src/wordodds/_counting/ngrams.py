@@ -38,6 +38,11 @@ def count(tokens: Tokens, vocabulary: Vocabulary, binary: bool = False) -> csr_a
     return _join(parts, vocabulary, vocabulary.number(tokens.words))
 
 
+def as_float32(counts: csr_array) -> csr_array:
+    """Like `astype`, which would first sort every row, at several times the cost of a product."""
+    return csr_array((counts.data.astype(np.float32), counts.indices, counts.indptr), counts.shape)
+
+
 class _Shard:
     """Some of the texts, counted under n-gram numbers of their own."""
 

@@ -86,7 +86,7 @@ def _fit(rows: list[list[str]], separator: str, expect: Sequence[str]) -> float:
     if len(split) <= len(rows) / 2 or (separator != "\t" and has_known_name(rows[0], expect)):
         return 0
     # Prose has commas too, but with a space after them and no labels or numbers at either end.
-    spaced = fmean(row[1][:1] == row[-1][:1] == " " for row in split) > 0.5
+    spaced = fmean(row[1][:1] == " " for row in split) >= 0.5
     ends = [row[0] for row in split], [row[-1] for row in split]
     keyed = any(recurs(end) or all(map(is_value, end[1:] or end)) for end in ends)
-    return even if separator == "\t" or keyed or (even > 0.5 and not spaced) else 0
+    return even if separator == "\t" or keyed or not spaced else 0

@@ -140,4 +140,4 @@ class Table:
 
 def _is_empty(row: list[str]) -> bool:
     """An empty line, or only separators. But "" is how one column spells an empty text."""
-    return not any(map(str.strip, row)) and row != [""]
+    return not "".join(row).strip() and row != [""]

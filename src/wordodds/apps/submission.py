@@ -54,7 +54,8 @@ def make_submission(
         _refuse_a_real_submission(test)
     check_output(Path(out), *paths.essay_files(folder), *(Path(f) for f in [test, *extra] if f))
     batch = load_test_essays(folder, test)
-    essays = load_training_essays(folder, extra, find_extra)
+    with narrating():
+        essays = load_training_essays(folder, extra, find_extra)
     model = EssayDetector() if model is None else model
     with working(f"Training on {len(essays):,} essays"):
         model.fit(essays["text"], essays["generated"])

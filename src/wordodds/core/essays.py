@@ -7,7 +7,7 @@ import pandas as pd
 
 from wordodds._reading.guessing import find_column
 from wordodds._reading.unpacking import tables_in_zip
-from wordodds._support.report import say
+from wordodds._support.report import narrate, say
 from wordodds.core import paths
 from wordodds.core.errors import InputError
 from wordodds.core.table import read_table
@@ -36,7 +36,9 @@ def load_training_essays(
     if files and paths.is_sample(folder):
         raise InputError("Real essays are never mixed with the sample: get the competition's too.")
     if find_extra and (unread := paths.unread_sets(folder, files)):
-        say(f"Not reading {', '.join(unread)}. To train on a set, name it with --extra or extra=.")
+        narrate(
+            f"Not reading {', '.join(unread)}. To train on a set, name it with --extra or extra=."
+        )
     # A zip may hold several tables, as the 7-prompt set's does.
     others = [_labelled(file, member) for file in files for member in _members(file)]
     read = pd.concat([competition, *others])

@@ -87,19 +87,22 @@ def confusion(matrix: np.ndarray, title: str) -> None:
 def sweep(scores: pd.DataFrame, title: str) -> None:
     """The table of `validation.cross_validate`: means over the folds, and their range as a band."""
     above, below = panels(title, rows=2, height=5.6)
+    ticks = sorted(set(scores["min_occurrence"]))
     lines = [(above, "auc", "ROC AUC", PURPLE), (above, "accuracy", "accuracy", DARK)]
     for ax, column, label, colour in [*lines, (below, "vocabulary", "", GREY)]:
         folds = scores.groupby("min_occurrence")[column]
         ax.plot(folds.mean(), "o-", color=colour, markersize=4, label=label)
         ax.fill_between(folds.min().index, folds.min(), folds.max(), color=colour, alpha=0.2, lw=0)
         ax.set_xscale("log")
-        ax.xaxis.set_major_formatter("{x:,g}")
+        ax.set_xticks(ticks, [f"{tick:,}" for tick in ticks], fontsize=8)
         ax.xaxis.set_minor_formatter("")
         ax.grid(alpha=0.3)
     above.set(ylabel="score on held-out essays")
     above.legend(title="band: worst to best fold", frameon=False)
     below.set(xlabel="min_occurrence (log scale)", ylabel="words kept (log scale)", yscale="log")
     below.yaxis.set_major_formatter("{x:,g}")
+    is_narrow = scores["vocabulary"].max() < 10 * scores["vocabulary"].min()
+    below.yaxis.set_minor_formatter("{x:,g}" if is_narrow else "")
 
 
 def coloured_text(text: str, evidence: Mapping[str, float], strongest: float = 3.0) -> str:

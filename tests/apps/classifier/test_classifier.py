@@ -18,7 +18,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from wordodds import TextClassifier
-from wordodds.apps.classifier import correction, rows
+from wordodds.apps.classifier import correction, rows, training
 from wordodds.apps.classifier.calibration import calibrate, temper
 from wordodds.apps.classifier.features import learn_features
 from wordodds.core import paths
@@ -48,11 +48,11 @@ def calibration_error(probabilities, truth):
 
 def test_the_features_by_hand():
     features, present = learn_features(["WIN Prizes 25"])
-    assert present.nnz == 13
+    assert present.nnz == 18
     assert [v.names(np.arange(len(v))).tolist() for v in features.vocabularies] == [
-        ["00", "prizes", "prizes 00", "win", "win prizes"],
-        ["00", "prize", "win"],
-        ["00", "X", "X Xx", "Xx", "Xx 00"],
+        ["00", "^", "^ win", "prizes", "prizes 00", "win", "win prizes"],
+        ["00", "^", "prize", "win"],
+        ["00", "X", "X Xx", "Xx", "Xx 00", "^", "^ X"],
     ]
 
 
@@ -144,7 +144,8 @@ def test_copies_keep_the_labels_that_many_of_them_have():
 
 
 def test_every_chunk_is_counted(sms, model, monkeypatch):
-    monkeypatch.setattr(rows, "CHUNK", 10_000)
+    monkeypatch.setattr(training, "FIRST_CHUNK", 10_000)
+    monkeypatch.setattr(training, "LATER_CHUNK", 3000)
     chunked = TextClassifier().fit(sms.texts, sms.labels)
     whole, part = (m.scorer_.features.vocabularies[0] for m in (model, chunked))
     columns = whole.columns_of(part)
@@ -152,6 +153,12 @@ def test_every_chunk_is_counted(sms, model, monkeypatch):
     counts = chunked.scorer_.evidence.counts[: len(columns)]
     assert (counts != model.scorer_.evidence.counts[columns]).nnz == 0
     assert chunked.score(sms.texts, sms.labels) > 0.95
+
+
+def test_a_large_job_gets_the_answers_of_small_ones(sms, model):
+    many = model.predict_proba(sms.texts * 10)
+    assert "_whole_table" in vars(model.scorer_)
+    np.testing.assert_allclose(many[:5], model.predict_proba(sms.texts[:5]), atol=1e-5)
 
 
 def test_the_explanation_adds_up_to_the_log_odds():

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from wordodds.apps.classifier.evaluation import assign_folds, held_out_answers, summarise
@@ -32,6 +33,15 @@ def test_predict_keeps_every_row_in_order_and_remembers_the_columns(wordodds):
     assert [row[0] for row in rows] == ["007", "NA", "007"]
     assert (rows[0][1], rows[2][1]) == ("dry", "wet")
     assert all(0.5 <= float(row[2]) <= 1 for row in rows)
+
+
+def test_answers_stay_beside_their_rows_over_many_chunks(wordodds, monkeypatch):
+    wordodds("predict", SAVED, SMS, "--out", "whole.csv")
+    monkeypatch.setattr("wordodds.apps.classifier.commands.PREDICT_CHUNK", 1000)
+    wordodds("predict", SAVED, SMS, "--out", "chunked.csv")
+    whole, chunked = (pd.read_csv(name) for name in ("whole.csv", "chunked.csv"))
+    assert len(whole) == 150
+    pd.testing.assert_frame_equal(whole, chunked, atol=1e-5)
 
 
 def test_users_text_stays_text(wordodds):

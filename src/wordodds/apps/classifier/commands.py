@@ -17,7 +17,7 @@ from wordodds._support.files import check_output, write_csv
 from wordodds._support.limits import MAX_TEXT_BYTES
 from wordodds._support.report import printable, progress, say, working
 from wordodds.apps.classifier.model import TextClassifier
-from wordodds.apps.classifier.rows import chunks
+from wordodds.apps.classifier.rows import PREDICT_CHUNK, chunks
 from wordodds.core.columns import read_labelled
 from wordodds.core.errors import InputError
 
@@ -74,9 +74,8 @@ def predict(saved: Path, source: Source, out: Path) -> None:
 def _answers(model: TextClassifier, texts: Texts) -> Iterator[list[str]]:
     """A chunk at a time, so that the rows are never all in memory."""
     ahead, behind = tee(texts)
-    for chunk in progress(
-        chunks((text for _, text, _ in ahead), len(model.classes_)), "Predicting"
-    ):
+    pieces = chunks((text for _, text, _ in ahead), PREDICT_CHUNK, len(model.classes_))
+    for chunk in progress(pieces, "Predicting"):
         labels, probabilities = model.predict_with_probability(chunk)
         answers = zip(map(str, labels), probabilities.tolist(), behind, strict=False)
         for label, probability, (row_id, _, row) in answers:

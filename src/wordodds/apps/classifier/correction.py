@@ -10,11 +10,12 @@ from scipy.sparse import csr_array
 
 from wordodds._counting.compiling import run
 from wordodds._counting.loops import Array, unsigned
+from wordodds.apps.classifier.features import MANY_TEXTS
 
-PASSES = 3
+PASSES = 4  # half as many do for a large file
 SOFTNESS = 0.5  # 1 / 2C in the usual terms: more of it forgives more mistakes
 MAX_CELLS = 10_000_000  # the most weights that are fitted, and the most (text, class) pairs
-NEGLIGIBLE = 0.03  # smaller weights are not kept
+NEGLIGIBLE = 0.05  # smaller weights are not kept
 
 
 def fit_correction(
@@ -22,7 +23,7 @@ def fit_correction(
 ) -> csr_array:
     """Weights of shape (features, classes), learnt from some rows, which must be shuffled."""
     rows = rows[: MAX_CELLS // n_classes]
-    holders = np.isin(np.arange(len(classes)), rows).astype(np.int32) @ present
+    holders = np.bincount(rows, minlength=len(classes)).astype(np.int32) @ present
     commonest = np.argsort(-holders, kind="stable")[: MAX_CELLS // n_classes]
     features = np.sort(commonest[holders[commonest] > 1])
     places = np.full(len(holders), -1, np.int32)
@@ -32,50 +33,56 @@ def fit_correction(
 
     weights = np.zeros((len(features), n_classes), np.float32)
     pulls = np.zeros(len(rows) * n_classes, np.float32)
-    scores = np.zeros(n_classes, np.float32)
+    scores, steps = np.zeros((2, n_classes), np.float32)
     bounds = present.indptr.astype(np.int64)
     arguments = present.indices, bounds, rows, classes, places, rarity, weights.ravel()
-    for _ in range(PASSES):
-        run(descend, *arguments, pulls, scores, size=present.nnz * n_classes)
+    for _ in range(PASSES if len(rows) < MANY_TEXTS else PASSES // 2):
+        run(descend, *arguments, pulls, scores, steps, size=present.nnz * n_classes)
 
     weights *= rarity[:, None]
     kept, kept_classes = np.nonzero(np.abs(weights) > NEGLIGIBLE)
-    cells = weights[kept, kept_classes], (features[kept], kept_classes)
+    cells = (
+        weights[kept, kept_classes],
+        (features[kept].astype(np.int32), kept_classes.astype(np.int32)),
+    )
     return csr_array(cells, shape=(len(holders), n_classes))
 
 
 def descend(
     columns: Array, bounds: Array, rows: Array, classes: Array, places: Array, rarity: Array,
-    weights: Array, pulls: Array, scores: Array,
+    weights: Array, pulls: Array, scores: Array, steps: Array,
 ) -> None:  # fmt: skip
     """One pass. Each text pulls its own class's score up towards 2, and the others' down to 0.
 
     A feature's value is its rarity over the root of the text's size. pulls[text, class] is how
     hard the text has pulled so far; it may take that back, but never push.
     """
-    n_classes = len(scores)
+    n_classes = len(steps)
     for number in range(len(rows)):
         start, end = bounds[rows[number]], bounds[rows[number] + 1]
         scale = max(end - start, 1) ** -0.5
-        square = SOFTNESS
+        curvature = SOFTNESS
         for c in range(n_classes):
             scores[c] = 0
         for at in range(start, end):
             place = places[unsigned(columns[at])]
             if place >= 0:
-                square += (rarity[place] * scale) ** 2
-                value, first = rarity[place], place * n_classes
+                value, first = rarity[place], unsigned(place * n_classes)
+                curvature += (value * scale) ** 2
                 for c in range(n_classes):
-                    scores[c] += value * weights[unsigned(first + c)]
+                    scores[c] += value * weights[first + unsigned(c)]
+
         for c in range(n_classes):
             side = 1 if c == classes[rows[number]] else -1
             shortfall = 1 - side * (scores[c] * scale - 1)
             pull = pulls[number * n_classes + c]
-            step = max(-pull, (shortfall - SOFTNESS * pull) / square)
-            if step == 0:
-                continue
+            step = max(-pull, (shortfall - SOFTNESS * pull) / curvature)
             pulls[number * n_classes + c] = pull + step
-            for at in range(start, end):
-                place = places[unsigned(columns[at])]
-                if place >= 0:
-                    weights[unsigned(place * n_classes + c)] += side * step * scale * rarity[place]
+            steps[c] = side * step * scale
+
+        for at in range(start, end):
+            place = places[unsigned(columns[at])]
+            if place >= 0:
+                value, first = rarity[place], unsigned(place * n_classes)
+                for c in range(n_classes):
+                    weights[first + unsigned(c)] += value * steps[c]

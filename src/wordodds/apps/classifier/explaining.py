@@ -3,8 +3,10 @@
 from collections import defaultdict
 
 import numpy as np
+from scipy.sparse import hstack
 
 from wordodds.apps.classifier.calibration import root, stretch
+from wordodds.apps.classifier.features import START
 from wordodds.apps.classifier.scoring import Scorer
 
 COMMON_WORDS = 10_000  # only so many are candidates for being typical
@@ -12,10 +14,10 @@ COMMON_WORDS = 10_000  # only so many are candidates for being typical
 
 def explain(scorer: Scorer, text: str) -> list[tuple[str, float]]:
     """Every known feature's part in the log-odds of the answer over the runner-up."""
-    present = scorer.features.find([text])
-    scores = scorer.scores(present)
+    views = scorer.features.find([text])
+    scores = scorer.scores(views)
     best, second = np.argsort(-scores[0], kind="stable")[:2]
-    columns = np.sort(present.indices)
+    columns = np.sort(hstack(views).indices)
     scale = stretch(scores, scorer.calibration.tempering) / root(np.array([len(columns)]))
     weights = scorer.weights(columns) * scale
     odds = (weights[:, best] - weights[:, second]).tolist()
@@ -34,6 +36,7 @@ def typical_words(scorer: Scorer, top: int) -> list[list[str]]:
     lean = weights - weights.mean(axis=1, keepdims=True)
     typical = lean * np.log1p(words[common].toarray())
     names = scorer.features.vocabularies[0].names(common)
+    typical[names == START] = 0  # every text has it
     return [
         [names[place] for place in np.argsort(-values, kind="stable")[:top] if values[place] > 0]
         for values in typical.T

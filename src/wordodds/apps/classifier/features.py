@@ -22,6 +22,9 @@ UNSEEN = re.compile(
     "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7"  # Hebrew vowel marks
     "\u0307]"  # the dot that is left over when the Turkish İ is put in lower case
 )
+REVISION = 2  # a model of format 1 learnt its features without `one_spelling` and START
+START = "^"  # a token before each text, because its first word often tells the most
+MANY_TEXTS = 100_000  # past this, features seen once are most of the memory and little of the gain
 STEM_LETTERS = 5
 LONGEST_WORD = 20  # the rest of a longer one is ignored, except in the first view
 
@@ -63,12 +66,12 @@ class Features:
     """Each view's vocabulary. Their columns stand side by side."""
 
     vocabularies: list[Vocabulary]
-    respell: bool = True  # a model of format 1 has learnt each spelling of a word apart
+    revision: int = REVISION
 
-    def find(self, texts: list[str]) -> csr_array:
-        """Which of the known features each text holds."""
-        views = zip(_views(texts, self.respell), self.vocabularies, strict=True)
-        return hstack([count(tokens, vocabulary, binary=True) for tokens, vocabulary in views])
+    def find(self, texts: list[str]) -> list[csr_array]:
+        """For each view, which of its known features each text holds."""
+        views = zip(_views(texts, self.revision), self.vocabularies, strict=True)
+        return [count(tokens, vocabulary, binary=True) for tokens, vocabulary in views]
 
     def merged_names(self, columns: np.ndarray) -> list[str]:
         """Spell out one text's columns, in rising order. Views of one word get that word's name."""
@@ -88,15 +91,18 @@ class Features:
 
 def learn_features(texts: list[str]) -> tuple[Features, csr_array]:
     """Every feature of the texts, and which of them each text holds."""
+    min_occurrence = 2 if len(texts) > MANY_TEXTS else 1
     learned = [
-        learn_and_count(tokens, (1, longest), binary=True)
-        for tokens, (_, longest) in zip(_views(texts, respell=True), VIEWS, strict=True)
+        learn_and_count(tokens, (1, longest), min_occurrence, binary=True)
+        for tokens, (_, longest) in zip(_views(texts, REVISION), VIEWS, strict=True)
     ]
     vocabularies, views = zip(*learned, strict=True)
     return Features(list(vocabularies)), hstack(views)
 
 
-def _views(texts: list[str], respell: bool) -> Iterator[Tokens]:
-    texts = [unicodedata.normalize("NFKC", text) for text in texts]
-    tokens = tokenize(map(one_spelling, texts) if respell else texts, "all", lowercase=False)
+def _views(texts: list[str], revision: int) -> Iterator[Tokens]:
+    prepared = (unicodedata.normalize("NFKC", text) for text in texts)
+    if revision >= 2:
+        prepared = (f"{START} {one_spelling(text)}" if text.strip() else "" for text in prepared)
+    tokens = tokenize(prepared, "all", lowercase=False)
     return (tokens.replace(rewrite) for rewrite, _ in VIEWS)

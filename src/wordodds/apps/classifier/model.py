@@ -11,7 +11,7 @@ from wordodds._support.estimator import Classifier, as_column
 from wordodds._support.limits import MAX_CLASSES
 from wordodds.apps.classifier import explaining, training
 from wordodds.apps.classifier.model_file import label_array, read_model, write_model
-from wordodds.apps.classifier.rows import chunks
+from wordodds.apps.classifier.rows import PREDICT_CHUNK, chunks
 from wordodds.core.errors import InputError
 
 
@@ -54,8 +54,8 @@ class TextClassifier(Classifier):
     def explain(self, text: str, top: int = 10) -> list[tuple[str, float]]:
         """The features that weigh most, with their log-odds for the answer over the runner-up.
 
-        "prize-" is any word with that beginning, and "<Xx 00>" is a shape. All the features and
-        the classes' own biases add up to the log-odds of `predict_proba`.
+        "prize-" is any word with that beginning, "<Xx 00>" is a shape, and "^" the text's start.
+        All the features and the classes' own biases add up to the log-odds of `predict_proba`.
         """
         self._check_fitted()
         return explaining.explain(self.scorer_, text)[:top]
@@ -79,7 +79,7 @@ class TextClassifier(Classifier):
 
     def _probabilities(self, texts: Iterable[str]) -> Iterator[np.ndarray]:
         self._check_fitted()
-        for chunk in chunks(as_texts(texts), len(self.classes_)):
+        for chunk in chunks(as_texts(texts), PREDICT_CHUNK, len(self.classes_)):
             yield self.scorer_.probabilities(chunk)
 
 

@@ -36,7 +36,7 @@ def write_model(path: str | Path, labels: np.ndarray, columns: list[str], scorer
         "format": FORMAT,
         "labels": labels.tolist(),
         "text_columns": columns,
-        "respell": scorer.features.respell,
+        "features": scorer.features.revision,
         "words": [vocabulary.words for vocabulary in scorer.features.vocabularies],
     }
     arrays = {
@@ -91,8 +91,8 @@ def _open(path: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
 
 
 def _migrate_from_format_1(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
-    """It had no correction and no respelling. With an empty one and none, it answers as it did."""
-    header["respell"] = False
+    """It had no correction. With an empty one, and its own features, it answers as it did."""
+    header["features"] = 1
     arrays["correction"] = np.zeros(0, np.float32)
     arrays["correction_classes"] = np.zeros(0, np.int32)
     arrays["correction_bounds"] = np.zeros_like(arrays["bounds"])
@@ -117,6 +117,6 @@ def _assemble(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Saved:
     calibration = Calibration(*(arrays[name] for name in ("blend", "offset", "bias", "tempering")))
     if list(map(len, vars(calibration).values())) != [KINDS, len(labels), len(labels), 2]:
         raise ValueError("the calibration is for other classes")
-    features = Features(vocabularies, header["respell"])
+    features = Features(vocabularies, header["features"])
     scorer = Scorer(features, Evidence(counts, correction), calibration)
     return labels, list(header["text_columns"]), scorer

@@ -2,12 +2,11 @@
 
 import zlib
 from collections.abc import Iterable, Iterator
+from unicodedata import normalize
 
 import numpy as np
 
-from wordodds._reading.cells import simplified
-
-CHUNK = 64_000_000  # characters counted at a time; the vocabulary comes from the first chunk
+PREDICT_CHUNK = 50_000_000  # characters scored at a time
 ROW_COST = 120  # a row takes as much memory as this many characters, however short it is
 SCORE_COST = 8  # and so does each of its scores
 
@@ -15,7 +14,7 @@ SCORE_COST = 8  # and so does each of its scores
 def distinct_rows(texts: list[str], classes: np.ndarray) -> np.ndarray:
     """One row for each text, shuffled. A thousand copies of "No comment" teach no more than one.
 
-    Copies may differ in case and spacing.
+    Copies may differ in letter case.
     If the copies disagree, each label stays that is at least half as common as their commonest.
     """
     hashes = np.fromiter(map(_hash, texts), np.uint64, len(texts))
@@ -30,21 +29,22 @@ def distinct_rows(texts: list[str], classes: np.ndarray) -> np.ndarray:
 
 
 def _hash(text: str) -> int:
-    data = simplified(text).encode(errors="replace")
+    data = normalize("NFKC", text).strip().lower().encode(errors="replace")
     return zlib.crc32(data) << 32 | zlib.crc32(data[::-1])
 
 
-def chunks(texts: Iterable[str], n_classes: int = 0) -> Iterator[list[str]]:
-    """The texts in order, in lists of about CHUNK characters. There is always one at least.
+def chunks(texts: Iterable[str], size: int, n_classes: int = 0) -> Iterator[list[str]]:
+    """The texts in order, in lists of about `size` characters. There is always one at least.
 
     A row costs more if it is to get a score for each of `n_classes`.
     """
     chunk: list[str] = []
-    room = CHUNK
+    room, any_yet = size, False
     for text in texts:
-        if room <= 0:
-            yield chunk
-            chunk, room = [], CHUNK
         chunk.append(text)
         room -= len(text) + ROW_COST + SCORE_COST * n_classes
-    yield chunk
+        if room <= 0:
+            yield chunk
+            chunk, room, any_yet = [], size, True
+    if chunk or not any_yet:
+        yield chunk

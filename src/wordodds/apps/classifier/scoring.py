@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
+from wordodds._counting.ngrams import as_float32
 from wordodds._counting.shards import in_parallel
 from wordodds.apps.classifier.calibration import Calibration, temper
 from wordodds.apps.classifier.features import Features
 from wordodds.core.probabilities import complement, priors, smooth
 
 KINDS = 3  # multinomial, complement and correction
-CELLS = 4_000_000  # the most that a dense table with a column for each class holds at a time
+CELLS = 1_000_000  # the most that a dense table with a column for each class holds at a time
+WHOLE_TABLE_CELLS = 100_000_000  # but one of this size is worth keeping for a large job
 # Saved models depend on these two.
 MULTINOMIAL_ALPHA = 0.2  # for each class; a feature's own total is added, to calm the common ones
 COMPLEMENT_ALPHA = 2
@@ -37,7 +39,7 @@ class Evidence:
         Each class's counts are scaled to the same total, so that smoothing favours none. That
         total is then the same in every denominator, cancels, and may as well be 1.
         """
-        own = self.counts[features].astype(np.float32).toarray()
+        own = as_float32(self.counts[features]).toarray()
         others = complement(own.T).T
         alpha = own.sum(axis=1, keepdims=True) + np.float32(MULTINOMIAL_ALPHA * len(self.shares))
         p_own = smooth(own / self.shares, total=1, outcomes=1, alpha=alpha)
@@ -54,13 +56,13 @@ class Evidence:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each text's sum of its known features' rows of a table, and how many those are."""
         known = np.diff(self.counts.indptr) > 0
-        by_feature = present.T.tocsr()
+        by_feature = as_float32(present).T.tocsr()
         used = np.flatnonzero(known & (np.diff(by_feature.indptr) > 0))
 
         def add_up_some(features: np.ndarray) -> np.ndarray:
             # A block at a time: the table of all features by all classes could be huge.
             blocks = np.array_split(features, len(features) * len(self.shares) // CELLS + 1)
-            return np.asarray(sum(by_feature[b].T.astype(np.float32) @ table_of(b) for b in blocks))
+            return np.asarray(sum(by_feature[b].T @ table_of(b) for b in blocks))
 
         halves = in_parallel(add_up_some, np.array_split(used, 2))
         return halves[0] + halves[1], (present @ known).astype(np.float32)
@@ -80,9 +82,27 @@ class Scorer:
             self.evidence.of(features), np.ones(len(features), np.float32)
         )
 
-    def scores(self, present: csr_array) -> np.ndarray:
+    def scores(self, views: list[csr_array]) -> np.ndarray:
         """log P(class | text) before tempering, of shape (texts, classes)."""
-        return self.calibration.scores(*self.evidence.add_up(present, self.weights))
+        n_features, n_classes = self.evidence.counts.shape
+        sizes = np.array([np.diff(view.indptr) for view in views], np.float32).sum(axis=0)
+        if sizes.sum() > n_features * 4 and n_features * n_classes <= WHOLE_TABLE_CELLS:
+            tables = np.split(self._whole_table, np.cumsum([v.shape[1] for v in views[:-1]]))
+            parts = in_parallel(lambda view, table: as_float32(view) @ table, views, tables)
+            weighed = sum(parts[1:], parts[0])
+        else:
+            weighed, _ = self.evidence.add_up(hstack(views), self.weights)
+        return self.calibration.scores(weighed, sizes)
+
+    @cached_property
+    def _whole_table(self) -> np.ndarray:
+        table = np.empty(self.evidence.counts.shape, np.float32)
+
+        def fill(features: np.ndarray) -> None:
+            table[features] = self.weights(features)
+
+        in_parallel(fill, np.array_split(np.arange(len(table)), table.size // CELLS + 1))
+        return table
 
     def probabilities(self, texts: list[str]) -> np.ndarray:
         """P(class | text), of shape (texts, classes)."""

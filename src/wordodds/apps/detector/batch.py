@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from wordodds._counting.ngrams import as_float32
 from wordodds.apps.detector.phrases import FEWEST_PHRASES, balancing_scales, evidence
 
 COMMON_DISCOUNT = 0.3  # common phrases overlap, so each weighs 1 / holders ** this
@@ -19,7 +20,7 @@ class Batch:
     def __init__(self, present: csr_array) -> None:
         holders = np.bincount(present.indices, minlength=present.shape[1])
         shared = holders > 1  # a phrase that only one essay holds is evidence of nothing
-        self.present = present[:, shared].astype(np.float32)
+        self.present = as_float32(present[:, shared])
         self.weights = holders[shared].astype(np.float32) ** -COMMON_DISCOUNT
         self.sizes = np.diff(present.indptr).clip(FEWEST_PHRASES)
 

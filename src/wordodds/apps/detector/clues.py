@@ -8,6 +8,7 @@ the most expected ones, and again and again. An essay need resemble only one kin
 import numpy as np
 import pandas as pd
 
+from wordodds._counting.ngrams import as_float32
 from wordodds.apps.detector.phrases import (
     FEWEST_PHRASES,
     Phrases,
@@ -68,7 +69,7 @@ class Training:
             habit[whole] = self._habit(counts[1][whole], counts[1][beginning], counts[1][end])
             length[whole] = n
 
-        present = batch.present.astype(np.float32)
+        present = as_float32(batch.present)
         triples = present @ (length == 3)
         places_for_triples = (np.diff(batch.tokens.bounds) - 2).clip(0)
         measures = {

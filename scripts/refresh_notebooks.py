@@ -1,4 +1,4 @@
-"""Run notebooks and store their outputs: `python notebooks/refresh.py [NOTEBOOK]...`, or all.
+"""Run notebooks and store their outputs: `make refresh ARGS="NOTEBOOK..."`, or all.
 
 The picture of a cell tagged `image:NAME` is also saved as docs/images/NAME.png.
 """
