@@ -136,9 +136,8 @@ def ablation(data: Path, folder: Path, scratch: Path) -> None:
         worst = results["Default"].idxmin()
         table[f"{test}, mean"] = results.mean().to_dict()
         table[f"{test}, worst ({worst})"] = results.loc[worst].to_dict()
-        print(
-            f"{test}: adapting adds {(results['Default'] - results['`adapt=False`']).min():+.4f} at least."
-        )
+        least = (results["Default"] - results["`adapt=False`"]).min()
+        print(f"{test}: adapting adds {least:+.4f} at least.")
     print_aucs(table, "Test", summary=False)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wordodds._reading.cells import NUMBER
+from wordodds._reading.cells import NUMBER, last_word
 from wordodds._reading.guessing import find_column, label_key
 from wordodds._reading.table import Table
 from wordodds._support.files import check_output, write_csv
@@ -20,16 +20,21 @@ Filler = Callable[[np.ndarray], list[str]]  # a text's probabilities -> its cell
 
 
 def predict_like(saved: Path, source: Source, like: Path, out: Path) -> None:
-    """Write the sample's columns, ids and row order. Its first column holds the ids."""
+    """Write the sample's columns, ids and row order."""
     check_output(out, saved, source.file, like)
     model, sample = TextClassifier.load(saved), Table(like, header=True)
     rows = list(sample.rows())
     if len(sample.names) < 2 or not rows:
         raise InputError(f"{like} should have rows, with a column of ids and one for the answers.")
-    fill = _filler(sample, rows, list(map(str, model.classes_)))
-    ids = [row[0] for row in rows]
-    probabilities = model.predict_proba(_texts_of(ids, sample.names[0], source, model))
-    answers = ([row_id, *fill(row)] for row_id, row in zip(ids, probabilities, strict=True))
+    place = next((n for n, name in enumerate(sample.names) if last_word(name) == "id"), 0)
+    ids = [row.pop(place) for row in rows]
+    columns = sample.names[:place] + sample.names[place + 1 :]
+    fill = _filler(sample.name, columns, {row[0].strip() for row in rows}, model)
+    probabilities = model.predict_proba(_texts_of(ids, sample.names[place], source, model))
+    answers = (
+        [*cells[:place], row_id, *cells[place:]]
+        for row_id, cells in zip(ids, map(fill, probabilities), strict=True)
+    )
     write_csv(out, sample.names, answers, exact=True)  # the competition matches them as they are
     say(f"Wrote {len(ids):,} rows to {out}.")
 
@@ -54,17 +59,16 @@ def _texts_of(ids: list[str], id_column: str, source: Source, model: TextClassif
     return [text_of[row_id] for row_id in ids]
 
 
-def _filler(sample: Table, rows: list[list[str]], labels: list[str]) -> Filler:
+def _filler(file: str, columns: list[str], values: set[str], model: TextClassifier) -> Filler:
     """Work out from the sample's names and values what it asks for, and say so."""
+    labels = list(map(str, model.classes_))
     class_of = {label_key(label): number for number, label in enumerate(labels)}
-    columns = sample.names[1:]
-    values = {row[1].strip() for row in rows}
     are_numbers = all(map(NUMBER.fullmatch, values))
     are_labels = values <= set(labels) or (
         all("." not in value and label_key(value) in class_of for value in values)
     )
     if len(columns) == 1 and (are_labels or not are_numbers):
-        say(f"{sample.name}: column {columns[0]} gets the label.")
+        say(f"{file}: column {columns[0]} gets the label.")
         return lambda row: [labels[row.argmax()]]
 
     classes = [class_of.get(label_key(name)) for name in columns]
@@ -72,10 +76,10 @@ def _filler(sample: Table, rows: list[list[str]], labels: list[str]) -> Filler:
         classes = [next((class_of[key] for key in POSITIVE if key in class_of), None)]
     if None in classes:
         raise InputError(
-            f"{sample.path}: cannot tell what column {columns[classes.index(None)]} asks for. "
+            f"{file}: cannot tell what column {columns[classes.index(None)]} asks for. "
             f"Name it after a label, or fill it with one: {', '.join(labels[:10])}."
         )
     known = [number for number in classes if number is not None]
     wanted = ", ".join(labels[number] for number in known)
-    say(f"{sample.name}: column {', '.join(columns)} gets the probability of {wanted}.")
+    say(f"{file}: column {', '.join(columns)} gets the probability of {wanted}.")
     return lambda row: list(map(repr, row[known].tolist()))
