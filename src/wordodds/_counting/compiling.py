@@ -42,8 +42,9 @@ def load_numba() -> Any:
 
 def _compile(loop: Callable, arguments: tuple) -> Callable:
     numba = load_numba()
-    types = tuple(map(numba.typeof, arguments))
     try:
-        return numba.njit(types, nogil=True, cache=True)(loop)
+        compiled = numba.njit(loop, nogil=True, cache=True)
+        compiled.compile(tuple(map(numba.typeof, arguments)))
+        return compiled
     except Exception:  # an unwritable or damaged cache fails in many ways, and only costs time
-        return numba.njit(types, nogil=True)(loop)
+        return numba.njit(loop, nogil=True)

@@ -60,7 +60,7 @@ def tokenize(texts: Iterable[str], rule: str = "words", lowercase: bool = True) 
     >>> tokens.words, tokens.ids.tolist()
     (['to', 'be', 'or', 'not'], [0, 1, 2, 3, 0, 1])
     """
-    texts = as_texts(texts)
+    texts = list(texts)
     bounds = shards.bounds_of(map(len, texts))
     split = _split_characters if rule == "characters" else _split_words
 

@@ -119,6 +119,8 @@ def _json_records(text: TextIO) -> Iterator[dict]:
     except json.JSONDecodeError as error:
         line_number = above + 1 if above else error.lineno
         raise InputError(f"line {line_number} is not valid JSON ({error.msg})") from error
+    except RecursionError:
+        raise InputError("its JSON is nested too deeply to be a table") from None
 
 
 def _records_in(document: Any) -> list:

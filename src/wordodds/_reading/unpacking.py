@@ -5,7 +5,7 @@ import gzip
 import io
 import re
 from pathlib import Path
-from zipfile import ZipFile, is_zipfile
+from zipfile import BadZipFile, ZipFile
 
 from wordodds._support.limits import MAX_FILE_BYTES
 from wordodds.core.errors import InputError
@@ -46,10 +46,11 @@ def unpack(path: Path, member: str | None = None) -> tuple[bytes, str]:
 
 def tables_in_zip(path: Path) -> list[str]:
     """The names of its tables, if it is a zip. Office documents are zips too, but hold none."""
-    if not is_zipfile(path):
+    try:
+        with ZipFile(path) as archive:
+            names = archive.namelist()
+    except (BadZipFile, OSError):  # reading it will name any fault
         return []
-    with ZipFile(path) as archive:
-        names = archive.namelist()
     is_document = "[Content_Types].xml" in names or "mimetype" in names
     return [] if is_document else [name for name in names if not NOT_A_TABLE.search(name)]
 

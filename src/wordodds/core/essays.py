@@ -66,7 +66,7 @@ def load_test_essays(folder: Path, file: str | Path | None = None) -> pd.DataFra
 
 
 def _members(file: Path) -> Sequence[str | None]:
-    return tables_in_zip(file) or [None]
+    return (file.is_file() and tables_in_zip(file)) or [None]
 
 
 def _labelled(path: Path, member: str | None = None) -> pd.DataFrame:

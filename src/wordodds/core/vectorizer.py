@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 from wordodds._counting.compiling import load_numba
 from wordodds._counting.ngrams import count, learn_and_count
-from wordodds._counting.tokens import Tokens, tokenize
+from wordodds._counting.tokens import Tokens, as_texts, tokenize
 from wordodds._support.estimator import Transformer
 from wordodds.core import text
 from wordodds.core.errors import InputError
@@ -100,7 +100,7 @@ class Vectorizer(Transformer):
 
     def _tokenize(self, texts: Iterable[str]) -> Tokens:
         rule = self.tokens if self.analyzer == "word" else "characters"
-        tokens = tokenize(texts, rule, self.lowercase)
+        tokens = tokenize(as_texts(texts), rule, self.lowercase)
         if self.stop_words is not None:
             listed = text.STOP_WORDS if isinstance(self.stop_words, str) else self.stop_words
             stop = {word.lower() for word in listed}
