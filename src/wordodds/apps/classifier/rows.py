@@ -14,8 +14,8 @@ SCORE_COST = 8  # and so does each of its scores
 def distinct_rows(texts: list[str], classes: np.ndarray) -> np.ndarray:
     """One row for each text, shuffled. A thousand copies of "No comment" teach no more than one.
 
-    Copies may differ in letter case.
-    If the copies disagree, each label stays that is at least half as common as their commonest.
+    Copies may differ in letter case. If they disagree, each label stays that is at least half as
+    common as their commonest.
     """
     hashes = np.fromiter(map(_hash, texts), np.uint64, len(texts))
     order = np.lexsort((classes, hashes))  # by a hash, so that the file's order cannot matter

@@ -70,12 +70,10 @@ class Training:
             length[whole] = n
 
         present = as_float32(batch.present)
-        triples = present @ (length == 3)
+        n_known, triples = present @ known, present @ (length == 3)
         places_for_triples = (np.diff(batch.tokens.bounds) - 2).clip(0)
         measures = {
-            "phrases": present
-            @ evidence(human, generated)
-            / (present @ known).clip(FEWEST_PHRASES),
+            "phrases": present @ evidence(human, generated) / n_known.clip(FEWEST_PHRASES),
             "worn": present @ habit / (present @ (length > 1)).clip(FEWEST_PHRASES),
             "repeats": (places_for_triples - triples) / places_for_triples.clip(1),
         }
