@@ -114,6 +114,7 @@ def test_a_generator_is_held_out_whole_and_alone():
         ([0, 0, 0, 0], [1], None, "0 and 1"),
         ([0, 0, 0, 1], [1], None, "two texts"),
         ([0, 1, 0, 1], [0], None, "1 or more"),
+        ([0, 1, 0, 1], [50], None, "try lower values"),
         ([0, 1, 0, 1], [1], {}, "no folds"),
         ([0, 1, 0, 1], [1], {"odd": np.array([1, 3])}, "odd needs both classes"),
     ],

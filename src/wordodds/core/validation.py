@@ -129,6 +129,8 @@ def cross_validate(
                 rows.append((name, value, kept.sum(), accuracy, roc_auc_score(truth, odds)))
     scores = pd.DataFrame(rows, columns=["fold", "min_occurrence", "vocabulary", "accuracy", "auc"])
     if skipped := [v for v in values if (scores["min_occurrence"] == v).sum() < len(folds)]:
+        if skipped == values:
+            raise InputError(f"No word occurs {values[0]:,} times in training: try lower values.")
         say(f"Skipped min_occurrence {', '.join(map(str, skipped))}: a fold has no words left.")
     return scores[~scores["min_occurrence"].isin(skipped)].reset_index(drop=True)
 
