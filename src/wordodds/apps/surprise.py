@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,7 @@ class LanguageModel:
                 place, trust_remote_code=False, dtype=_number_format(torch)
             )
         except Exception as error:  # the hub, the network and the files each fail in their own ways
-            cause = " ".join(str(error).split())[:150]
+            cause = shorten(str(error), width=200)
             raise InputError(
                 f"Cannot load the language model {name} ({cause}). "
                 "Check the name and the network, or give the folder of a causal model."
