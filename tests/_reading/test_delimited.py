@@ -59,7 +59,9 @@ def test_rows_above_the_header_are_skipped_aloud(above):
     assert "skipping line 1" in notes
 
 
-@pytest.mark.parametrize("first", ["rare,Nothing else has this label.", "ham,"])
+@pytest.mark.parametrize(
+    "first", ["rare,Nothing else has this label.", "ham,", "NA,Who is this", "Ham,Who is this"]
+)
 def test_an_odd_first_row_is_still_a_row(first):
     assert parse(f"{first}\n{BODY}", expect=["text"])[1] == [first.split(","), *ROWS]
 
@@ -73,6 +75,10 @@ def test_an_odd_first_row_is_still_a_row(first):
         ("id,location,text\n1,location,Win cash\n2,location,See you\n3,,Hello\n", True),
         ("Note,Spam\n" + "Win cash now,spam\nSee you soon,not spam\n" * 3, True),
         ("What did you think of it?,Stars\nIt was good,5\nIt was bad,1\n", True),
+        ("What did you think?,Mood\n" + "It was good,happy\nIt was bad,sad\n" * 2, True),
+        ("Texto da avaliação;Você voltaria?\n" + "Foi muito bom;sim\nFoi ruim;não\n" * 2, True),
+        ("ann,Who is this\n" + "bo,It is me\n" * 5 + "cy,And me too\n", False),
+        ("Win cash now\nok\nok\n", False),
         ("review,It was good\nreview,It was bad\nnews,It rained\nnews,It is dry\n", False),
         ("2020-01-01,good\n2020-01-02,bad\n", False),
         (",0,1\n0,good,It was good\n1,bad,It was bad\n", True),
@@ -86,6 +92,19 @@ def test_the_first_row_is_the_header_unless_it_is_plainly_data(text, has_header)
 
 def test_a_name_that_is_given_always_marks_the_header():
     assert parse("Tell us more\nIt was good\n", expect=["tell us more"])[1] == [["It was good"]]
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("header", ["label,text", "v1,v2"])
+def test_files_joined_end_to_end_lose_only_their_later_headers(mark, header):
+    names, rows, notes = parse(f"{mark}{header}\n{BODY}" * 3)
+    assert (names, rows) == (header.split(","), ROWS * 3)
+    assert "skipping 2 row(s) that repeat the header" in notes
+
+
+@pytest.mark.parametrize("row", ["text", "0,1"])
+def test_a_row_that_only_happens_to_match_the_header_stays(row):
+    assert parse(f"{row}\n{row}\n")[1] == [row.split(",")]
 
 
 def test_empty_rows_are_counted_aloud():

@@ -38,6 +38,7 @@ FILES = {
     "d[1].csv": CSV,
     "d.json": FRAME.to_json(orient="records", indent=2).encode(),
     "columns.json": FRAME.to_json().encode(),
+    "index.json": FRAME.to_json(orient="index").encode(),
     "table.json": FRAME.to_json(orient="table", index=False).encode(),
     "lines.json": FRAME.to_json(orient="records", lines=True).encode(),
     "utf16.jsonl": FRAME.to_json(orient="records", lines=True).encode("utf-16"),

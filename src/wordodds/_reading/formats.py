@@ -134,6 +134,8 @@ def _records_in(document: Any) -> list:
             raise InputError("it holds several arrays of records; save the one you want alone")
         return wrapped[0]
     if parts and all(isinstance(part, dict) for part in parts):
+        if all(map(str.isdecimal, document)) and not all(map(str.isdecimal, parts[0])):
+            return parts  # the rows are the numbered ones, as with orient="index"
         return [{name: cells.get(row) for name, cells in document.items()} for row in parts[0]]
     return [_json_object(None if arrays == parts else document)]
 

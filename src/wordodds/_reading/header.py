@@ -1,5 +1,6 @@
 """Which of a file's first rows are titles, and whether the next one names the columns."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from wordodds._reading import cells
@@ -7,6 +8,7 @@ from wordodds._reading.cells import filled, is_sentence, is_value, last_word, re
 
 KNOWN_NAMES = cells.TEXT_NAMES | cells.LABEL_NAMES | {"id"}
 MOST_TITLES = 10
+LONGEST_NAME = 100  # characters; a survey names its columns with whole questions
 
 Rows = list[list[str]]
 
@@ -35,13 +37,22 @@ def starts_with_header(rows: Rows, expect: Sequence[str]) -> bool:
     columns = [(cell, _below(rows, place)) for place, cell in enumerate(first) if cell.strip()]
     for cell, below in columns:
         if last_word(cell) in KNOWN_NAMES and not is_sentence(cell) and cell not in below:
-            return not any(len(other) > 100 for other in first)
+            return not any(len(other) > LONGEST_NAME for other in first)
     if any(map(is_value, first)) or _has_label(rows):
         return False
     for cell, below in columns:
         if below and all(map(is_value, below)) and simplified(cell) not in cells.MISSING_LABELS:
             return True
+    if len(columns) > 1 and any(_names_labels(cell, below) for cell, below in columns):
+        return not any(cell.endswith((".", "!")) or len(cell) > LONGEST_NAME for cell in first)
     return not any(map(is_sentence, first))
+
+
+def repeats_of(header: list[str]) -> Rows:
+    """The header as it comes again in files joined end to end, perhaps after a byte order mark."""
+    if filled(header) < 2 or any(map(is_value, header)):
+        return []  # a lone word, or a row of numbers, could as well be data
+    return [header, ["\ufeff" + header[0], *header[1:]]]
 
 
 def has_known_name(row: list[str], expect: Sequence[str]) -> bool:
@@ -61,7 +72,15 @@ def _has_label(rows: Rows) -> bool:
     return any(cell in below and recurs([cell, *below]) for cell, below in columns)
 
 
+def _names_labels(cell: str, below: list[str]) -> bool:
+    """Is this cell the only one of its kind, above labels that all come more than once?"""
+    counts = Counter(map(simplified, below))
+    is_new = simplified(cell) not in cells.MISSING_LABELS.union(counts)
+    return is_new and min(counts.values(), default=0) > 1 and not any(map(is_sentence, counts))
+
+
 def _below(rows: Rows, place: int) -> list[str]:
     """The filled cells under the first row's. Files joined end to end repeat their header."""
-    others = (row for row in rows[1:] if row != rows[0] or any(map(is_sentence, row)))
+    repeats = [rows[0], *repeats_of(rows[0])]
+    others = (row for row in rows[1:] if row not in repeats or any(map(is_sentence, row)))
     return [row[place] for row in others if place < len(row) and row[place].strip()]

@@ -13,7 +13,7 @@ from zipfile import BadZipFile
 from wordodds._reading import formats
 from wordodds._reading.cells import extent
 from wordodds._reading.delimited import Lines, delimited_lines
-from wordodds._reading.header import count_titles, starts_with_header
+from wordodds._reading.header import count_titles, repeats_of, starts_with_header
 from wordodds._reading.unpacking import ZIP, as_stream, encoding_of, unpack
 from wordodds._support.report import printable, say
 from wordodds.core.errors import InputError
@@ -48,13 +48,16 @@ class Table:
 
     def rows(self) -> Iterator[list[str]]:
         """Every row under the header, each with one cell for each name."""
-        width, spilled, empty = len(self.names), 0, 0
+        width, spilled, empty, repeated = len(self.names), 0, 0, 0
         with self._reading():
             for line, row in self._lines():
                 if line < self._first_line:
                     continue
                 if _is_empty(row):
                     empty += 1
+                    continue
+                if row in self._repeats:
+                    repeated += 1
                     continue
                 if len(row) != width:
                     self._check_width(line, row)
@@ -65,6 +68,8 @@ class Table:
             self._note(f"{spilled:,} row(s) spill into unnamed columns, which are left unread")
         if empty:
             self._note(f"skipping {empty:,} empty row(s)")
+        if repeated:
+            self._note(f"skipping {repeated:,} row(s) that repeat the header")
 
     def _open(
         self, data: bytes, encoding: str | None, expect: Sequence[str]
@@ -97,8 +102,9 @@ class Table:
 
         self.header_assumed = header is None
         self.has_header = starts_with_header(rows, expect) if header is None else header
+        self._repeats = repeats_of(rows[0]) if self.has_header else []
         if self.has_header:
-            names, rows = rows[0], rows[1:]
+            names, rows = rows[0], [row for row in rows[1:] if row not in self._repeats]
             self._fewest = extent(names)
         else:
             names = [""] * mode(map(len, rows))
