@@ -189,6 +189,12 @@ def test_mistakes_are_named(texts, labels, message):
         TextClassifier().fit(texts, labels)
 
 
+def test_explain_refuses_what_predict_does(model):
+    for text, message in ("é" * 5_000_001, "10 MB"), (None, "not a string"):
+        with pytest.raises(InputError, match=message):
+            model.explain(text)
+
+
 def test_a_saved_model_gives_the_same_answers(model, sms, tmp_path):
     model.save(tmp_path / "model")
     loaded = TextClassifier.load(tmp_path / "model")

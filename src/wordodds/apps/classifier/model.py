@@ -58,6 +58,7 @@ class TextClassifier(Classifier):
         All the features and the classes' own biases add up to the log-odds of `predict_proba`.
         """
         self._check_fitted()
+        [text] = as_texts([text])
         return explaining.explain(self.scorer_, text)[:top]
 
     def typical_words(self, top: int = 10) -> dict[Any, list[str]]:
