@@ -1,12 +1,12 @@
 """One ranking from several models."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from wordodds._counting.tokens import as_texts
-from wordodds.apps.ranking import Ranker, ranks, read_labels, scores_of
+from wordodds.apps.ranking import Ranker, ranks, scores_of
 from wordodds.core.errors import InputError
 
 
@@ -23,16 +23,12 @@ class Blend(Ranker):
         self.models = models
         self.weights = weights
 
-    def fit(self, texts: Iterable[str], y: Iterable) -> Self:
+    def _learn(self, texts: list[str], generated: np.ndarray) -> None:
         """Fit every model on the same essays."""
         from sklearn.base import clone
 
         self._shares()  # so that a mistake shows before the slow part
-        texts = as_texts(texts)
-        generated, classes = read_labels(y, len(texts))
         self.models_ = [clone(model).fit(texts, generated) for model in self.models]
-        self.classes_ = classes
-        return self
 
     def decision_function(
         self, texts: Iterable[str], prompts: Iterable | None = None

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ from wordodds._counting.tokens import as_texts
 from wordodds._support.report import narrate
 from wordodds.apps.detector.groups import spread
 from wordodds.apps.detector.model import EssayDetector
-from wordodds.apps.ranking import Ranker, ranks, read_labels
+from wordodds.apps.ranking import Ranker, ranks, some_humans
 from wordodds.apps.surprise import DEFAULT_MODEL, load
 from wordodds.core.text import to_competition_alphabet
 
@@ -33,15 +32,10 @@ class LanguageModelDetector(Ranker):
     def __init__(self, model: str | Path = DEFAULT_MODEL) -> None:
         self.model = model
 
-    def fit(self, texts: Iterable[str], y: Iterable) -> Self:
+    def _learn(self, texts: list[str], generated: np.ndarray) -> None:
         """Load the model, and measure some human essays."""
-        texts = as_texts(texts)
-        generated, classes = read_labels(y, len(texts))
-        humans = sorted(text for text, label in zip(texts, generated, strict=True) if label == 0)
-        usual = self.statistics(humans[:: len(humans) // HUMAN_SAMPLE + 1]).fillna(0)
+        usual = self.statistics(some_humans(texts, generated, HUMAN_SAMPLE)).fillna(0)
         self.mean_, self.spread_ = usual.mean(), usual.std(ddof=0).clip(lower=LEAST_SPREAD)
-        self.classes_ = classes
-        return self
 
     def statistics(self, texts: Iterable[str]) -> pd.DataFrame:
         """Each essay's mean `surprise` for a token, and its `excess` over the expected surprise.
@@ -75,14 +69,10 @@ class SecondOpinion(Ranker):
     def __init__(self, model: str | Path = DEFAULT_MODEL) -> None:
         self.model = model
 
-    def fit(self, texts: Iterable[str], y: Iterable) -> Self:
+    def _learn(self, texts: list[str], generated: np.ndarray) -> None:
         """Fit both. The language model goes first, so that a missing one is noticed at once."""
-        texts = as_texts(texts)
-        generated, classes = read_labels(y, len(texts))
         self.language_model_ = LanguageModelDetector(self.model).fit(texts, generated)
         self.detector_ = EssayDetector().fit(texts, generated)
-        self.classes_ = classes
-        return self
 
     def decision_function(
         self, texts: Iterable[str], prompts: Iterable | None = None

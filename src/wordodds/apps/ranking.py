@@ -2,11 +2,12 @@
 
 import inspect
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from wordodds._counting.tokens import as_texts
 from wordodds._support.estimator import Classifier, as_column
 from wordodds.core.errors import InputError
 
@@ -20,7 +21,17 @@ class Ranker(Classifier):
     It has no `predict`. The order carries over to another school, but no threshold does.
     """
 
+    # Each kind of ranker has its own two.
+    _learn: Any  # (texts, 0 or 1 for each)
     decision_function: Any
+
+    def fit(self, texts: Iterable[str], y: Iterable) -> Self:
+        """Learn from labelled essays: 0 and 1, or words such as "human" and "LLM"."""
+        texts = as_texts(texts)
+        generated, classes = read_labels(y, len(texts))
+        self._learn(texts, generated)
+        self.classes_ = classes
+        return self
 
     def score(self, texts: Iterable[str], y: Iterable, sample_weight: Any = None) -> float:
         """The ROC AUC, which is the competition's score."""
@@ -54,6 +65,12 @@ def _meaning(label: object) -> int:
             'Give every essay 0 and 1, or "human" and "LLM".'
         )
     return int(word in GENERATED)
+
+
+def some_humans(texts: list[str], generated: np.ndarray, most: int) -> list[str]:
+    """A sample of the human essays, by a rule on the texts, so that their order cannot matter."""
+    humans = sorted(text for text, label in zip(texts, generated, strict=True) if label == 0)
+    return humans[:: len(humans) // most + 1]
 
 
 def scores_of(model: Any, texts: Any, prompts: Any = None) -> np.ndarray:

@@ -16,6 +16,7 @@ from wordodds.apps.detector.phrases import (
     evidence,
     trust_in,
 )
+from wordodds.apps.ranking import some_humans
 from wordodds.core.errors import InputError
 from wordodds.core.probabilities import sum_by_class
 
@@ -40,9 +41,7 @@ class Training:
         self.n_generated = int(generated.sum())
         del phrases
 
-        # By a rule on the texts, so that their order in the file cannot matter.
-        humans = sorted(text for text, label in zip(texts, generated, strict=True) if label == 0)
-        usual = self._measure(Phrases(humans[:: len(humans) // YARDSTICK_ESSAYS + 1]))
+        usual = self._measure(Phrases(some_humans(texts, generated, YARDSTICK_ESSAYS)))
         self.mean, self.spread = usual.mean(), usual.std(ddof=0).clip(lower=0.01)
 
     def clues(self, batch: Phrases) -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """The competition model: Naive Bayes on phrases, which also learns from the batch that it ranks."""
 
 from collections.abc import Iterable
-from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ from wordodds._support.estimator import as_column
 from wordodds.apps.detector.adaptation import adapt
 from wordodds.apps.detector.clues import Training, first_scores
 from wordodds.apps.detector.phrases import Phrases
-from wordodds.apps.ranking import Ranker, read_labels
+from wordodds.apps.ranking import Ranker
 from wordodds.core.text import to_competition_alphabet
 
 
@@ -32,13 +31,9 @@ class EssayDetector(Ranker):
         self.adapt = adapt
         self.imitators = imitators
 
-    def fit(self, texts: Iterable[str], y: Iterable) -> Self:
+    def _learn(self, texts: list[str], generated: np.ndarray) -> None:
         """Count the essays of each class that hold each phrase. Human is 0 and generated is 1."""
-        texts = _in_one_alphabet(texts)
-        generated, classes = read_labels(y, len(texts))
-        self.training_ = Training(texts, generated)
-        self.classes_ = classes
-        return self
+        self.training_ = Training(_in_one_alphabet(texts), generated)
 
     def clues(self, texts: Iterable[str]) -> pd.DataFrame:
         """What each essay's first score is made of. `Training.clues` explains the columns."""
