@@ -11,7 +11,6 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from wordodds._support.files import check_output
 from wordodds._support.report import say
 from wordodds.core.errors import InputError
 
@@ -123,10 +122,7 @@ def evaluate(
     from wordodds.apps.classifier.commands import Source
     from wordodds.apps.classifier.evaluation import evaluate
 
-    if mistakes:
-        check_output(mistakes, file)
-    rows = Source(file, text or [], encoding, header).labelled(label, group, ids=bool(mistakes))
-    evaluate(rows, folds, as_json, mistakes)
+    evaluate(Source(file, text or [], encoding, header), label, group, folds, as_json, mistakes)
 
 
 @app.command()

@@ -12,17 +12,27 @@ from sklearn.metrics import precision_recall_fscore_support
 from sklearn.model_selection import GroupKFold
 
 from wordodds._reading.cells import simplified
-from wordodds._reading.texts import Labelled
-from wordodds._support.files import write_csv
+from wordodds._support.files import check_output, write_csv
 from wordodds._support.report import printable, progress, say
+from wordodds.apps.classifier.commands import Source
 from wordodds.apps.classifier.model import TextClassifier
 from wordodds.core.errors import InputError
 
 CONFUSIONS_SHOWN = 5
 
 
-def evaluate(rows: Labelled, n_folds: int, as_json: bool, mistakes: Path | None) -> None:
+def evaluate(
+    source: Source,
+    label: str | None,
+    group: str | None,
+    n_folds: int,
+    as_json: bool,
+    mistakes: Path | None,
+) -> None:
     """The `evaluate` command: cross-validate, and print the result beside the baseline."""
+    if mistakes:
+        check_output(mistakes, source.file)
+    rows = source.labelled(label, group, ids=bool(mistakes))
     held_out = held_out_answers(rows.texts, rows.labels, n_folds, rows.groups)
     result = summarise(held_out)
     print(json.dumps(result) if as_json else _as_report(result))
