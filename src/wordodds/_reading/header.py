@@ -15,11 +15,15 @@ Rows = list[list[str]]
 
 def count_titles(rows: Rows, expect: Sequence[str]) -> int:
     """Rows above one that has a name we know, or else the first rows that fill only one cell."""
+    one_column = max(map(filled, rows)) == 1
     for number, row in enumerate(rows[:MOST_TITLES]):
-        is_full = filled(row) > 1 or max(map(filled, rows)) == 1
-        if has_known_name(row, expect) and is_full and not _has_label(rows[number:]):
+        if filled(row) < 2 and not one_column:
+            continue
+        if _has_label(rows[number:]):
+            break
+        if has_known_name(row, expect):
             return number
-        if is_full and (_has_label(rows[number:]) or max(map(filled, rows)) == 1):
+        if one_column:
             break
     for number, row in enumerate(rows[:MOST_TITLES]):
         if cells.extent(row) > 1 or _has_label(rows[number:]):

@@ -35,7 +35,7 @@ def build(
     _check_names(user, language_model, extra)
     out = Path(out).expanduser()
     submission = _file(out, "submission")
-    before = DEFAULT_OPTIONS | _record(submission).get("options", {})
+    before = DEFAULT_OPTIONS | _record(_saved(submission)).get("options", {})
     options: Json = {
         "method": str(method or before["method"]),
         "language_model": language_model or before["language_model"],
@@ -82,9 +82,16 @@ def _file(out: Path, name: str) -> Path:
     return out / name / f"wordodds-{name}.ipynb"
 
 
-def _record(file: Path) -> Json:
+def _saved(file: Path) -> Json:
+    """The notebook that is there, or else a blank one."""
+    metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
+    blank = {"cells": [], "metadata": metadata, "nbformat": 4, "nbformat_minor": 4}
+    return read_notebook(file) if file.exists() else blank
+
+
+def _record(notebook: Json) -> Json:
     """What the last build noted in a notebook: its options, and a checksum of its cells."""
-    return read_notebook(file)["metadata"].get("wordodds", {}) if file.exists() else {}
+    return notebook["metadata"].get("wordodds", {})
 
 
 def _cells_checksum(cells: list[Cell]) -> str:
@@ -94,10 +101,8 @@ def _cells_checksum(cells: list[Cell]) -> str:
 
 def _notebook(file: Path, fresh: list[Cell], options: Json) -> Json:
     """The fresh cells, unless the user has changed the old ones. Then only the package is new."""
-    metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
-    blank: Json = {"cells": [], "metadata": metadata, "nbformat": 4, "nbformat_minor": 4}
-    notebook = read_notebook(file) if file.exists() else blank
-    record = _record(file)
+    notebook = _saved(file)
+    record = _record(notebook)
     if not file.exists() or record.get("cells") == _cells_checksum(notebook["cells"]):
         notebook["metadata"]["wordodds"] = {"options": options, "cells": _cells_checksum(fresh)}
         return notebook | {"cells": fresh, "nbformat_minor": 4}

@@ -33,6 +33,11 @@ class Evidence:
         """Each class's share of all the counts."""
         return priors(self.counts.sum(axis=0) + 1.0).astype(np.float32)
 
+    @cached_property
+    def known(self) -> np.ndarray:
+        """Which features have been counted at all. Without one fold, some have not."""
+        return np.diff(self.counts.indptr) > 0
+
     def of(self, features: np.ndarray) -> np.ndarray:
         """What some features say for each class, of shape (KINDS, features, classes).
 
@@ -48,16 +53,15 @@ class Evidence:
 
     def by_kind(self, present: csr_array) -> tuple[np.ndarray, np.ndarray]:
         """Each text's evidence, of shape (KINDS, texts, classes), and its number of features."""
-        sums, sizes = self.add_up(present, lambda features: np.hstack([*self.of(features)]))
-        return np.array(np.hsplit(sums, KINDS)), sizes
+        sums = self.add_up(present, lambda features: np.hstack([*self.of(features)]))
+        return np.array(np.hsplit(sums, KINDS)), (present @ self.known).astype(np.float32)
 
     def add_up(
         self, present: csr_array, table_of: Callable[[np.ndarray], np.ndarray]
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Each text's sum of its known features' rows of a table, and how many those are."""
-        known = np.diff(self.counts.indptr) > 0
+    ) -> np.ndarray:
+        """Each text's sum of its known features' rows of a table."""
         by_feature = as_float32(present).T.tocsr()
-        used = np.flatnonzero(known & (np.diff(by_feature.indptr) > 0))
+        used = np.flatnonzero(self.known & (np.diff(by_feature.indptr) > 0))
 
         def add_up_some(features: np.ndarray) -> np.ndarray:
             # A block at a time: the table of all features by all classes could be huge.
@@ -65,7 +69,7 @@ class Evidence:
             return np.asarray(sum(by_feature[b].T @ table_of(b) for b in blocks))
 
         halves = in_parallel(add_up_some, np.array_split(used, 2))
-        return halves[0] + halves[1], (present @ known).astype(np.float32)
+        return halves[0] + halves[1]
 
 
 @dataclass
@@ -91,7 +95,7 @@ class Scorer:
             parts = in_parallel(lambda view, table: as_float32(view) @ table, views, tables)
             weighed = sum(parts[1:], parts[0])
         else:
-            weighed, _ = self.evidence.add_up(hstack(views), self.weights)
+            weighed = self.evidence.add_up(hstack(views), self.weights)
         return self.calibration.scores(weighed, sizes)
 
     @cached_property
