@@ -1,4 +1,4 @@
-"""scikit-learn's conventions, in the classes that do not inherit them."""
+"""scikit-learn's conventions, in the classes that take texts."""
 
 import pandas as pd
 import pytest

@@ -12,8 +12,6 @@ import numpy as np
 
 from wordodds._counting import loops, shards
 from wordodds._counting.compiling import run
-from wordodds._support.limits import check_text_sizes
-from wordodds.core.errors import InputError
 from wordodds.core.text import is_letter
 
 BETWEEN, WITHIN, ALONE = 0, 1, -1  # what a character can be to a word
@@ -72,18 +70,6 @@ def tokenize(texts: Iterable[str], rule: str = "words", lowercase: bool = True) 
         return Tokens(words, ids, id_bounds)
 
     return _merge(shards.in_parallel(split_shard, shards.shards(bounds)))
-
-
-def as_texts(texts: Iterable[str]) -> list[str]:
-    """A list of strings from any one-dimensional collection of them."""
-    if isinstance(texts, str) or getattr(texts, "ndim", 1) != 1:
-        raise InputError("Expected a list or one column of texts, not one string or a whole table.")
-    listed = texts.tolist() if hasattr(texts, "tolist") else list(texts)
-    if not all(issubclass(kind, str) for kind in set(map(type, listed))):
-        at = next(i for i, text in enumerate(listed) if not isinstance(text, str))
-        raise InputError(f"Text {at + 1} is not a string but {type(listed[at]).__name__}.")
-    check_text_sizes(listed)
-    return listed
 
 
 Block = tuple[slice, np.ndarray, np.ndarray, np.ndarray]  # which texts, codes, bounds, roles

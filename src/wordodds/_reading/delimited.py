@@ -12,7 +12,7 @@ from typing import Any, TextIO
 
 from wordodds._reading.cells import filled, is_value, recurs
 from wordodds._reading.header import has_known_name
-from wordodds._support.limits import MAX_TEXT_BYTES
+from wordodds._support.checks import MAX_TEXT_BYTES
 from wordodds.core.errors import InputError
 
 NO_SEPARATOR = "\ud800"  # for a file of one column: half a character, which no text holds

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
-from wordodds._support.limits import MAX_FILE_BYTES
+from wordodds._support.checks import MAX_FILE_BYTES
 from wordodds.core.errors import InputError
 
 BLOCK = 2**20

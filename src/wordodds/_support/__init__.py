@@ -1,1 +1,1 @@
-"""What any program needs: messages, limits, safe writing and scikit-learn's conventions."""
+"""What any program needs: messages, safe writing, and the checks of texts and labels."""

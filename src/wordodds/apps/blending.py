@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+from sklearn.utils.validation import check_is_fitted
 
-from wordodds._counting.tokens import as_texts
+from wordodds._support.checks import as_texts
 from wordodds.apps.ranking import Ranker, ranks, scores_of
 from wordodds.core.errors import InputError
 
@@ -34,7 +35,7 @@ class Blend(Ranker):
         self, texts: Iterable[str], prompts: Iterable | None = None
     ) -> np.ndarray:
         """A score from 0 to 1 for each essay. The models that take `prompts` get them."""
-        self._check_fitted()
+        check_is_fitted(self)
         texts = as_texts(texts)
         return self._shares() @ [ranks(scores_of(model, texts, prompts)) for model in self.models_]
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.validation import check_is_fitted
 
-from wordodds._counting.tokens import as_texts
+from wordodds._support.checks import as_texts
 from wordodds._support.report import narrate
 from wordodds.apps.detector.groups import spread
 from wordodds.apps.detector.model import EssayDetector
@@ -49,7 +50,7 @@ class LanguageModelDetector(Ranker):
 
     def decision_function(self, texts: Iterable[str]) -> np.ndarray:
         """One score for each essay, which depends on no other."""
-        self._check_fitted()
+        check_is_fitted(self)
         return self.unlikeness(self.statistics(texts), self.mean_)
 
     def unlikeness(self, statistics: pd.DataFrame, human: pd.Series) -> np.ndarray:
@@ -78,7 +79,7 @@ class SecondOpinion(Ranker):
         self, texts: Iterable[str], prompts: Iterable | None = None
     ) -> np.ndarray:
         """One score for each essay, which depends on the rest of its batch."""
-        self._check_fitted()
+        check_is_fitted(self)
         texts = as_texts(texts)
         counted = self.detector_.decision_function(texts, prompts)
         return self.combine(counted, self.language_model_.statistics(texts))

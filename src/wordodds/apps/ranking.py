@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from wordodds._counting.tokens import as_texts
-from wordodds._support.estimator import Classifier, as_column
+from wordodds._support.checks import as_column, as_texts
+from wordodds._support.estimator import Classifier
 from wordodds.core.errors import InputError
 
 HUMAN = ("0", "-1", "false", "human", "student", "person", "real", "human written")

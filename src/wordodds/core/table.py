@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from wordodds._reading.table import Table
-from wordodds._support.limits import check_text_sizes
+from wordodds._support.checks import check_text_sizes
 
 
 def read_table(

@@ -10,10 +10,12 @@ from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
+from sklearn.utils.validation import check_is_fitted
 
 from wordodds._counting.compiling import load_numba
 from wordodds._counting.ngrams import count, learn_and_count
-from wordodds._counting.tokens import Tokens, as_texts, tokenize
+from wordodds._counting.tokens import Tokens, tokenize
+from wordodds._support.checks import as_texts
 from wordodds._support.estimator import Transformer
 from wordodds.core import text
 from wordodds.core.errors import InputError
@@ -83,13 +85,13 @@ class Vectorizer(Transformer):
 
     def transform(self, texts: Iterable[str]) -> csr_array:
         """Count what is in the vocabulary, and skip the rest."""
-        self._check_fitted()
+        check_is_fitted(self)
         counts = count(self._tokenize(texts), self.ngrams_, self.binary)
         return self._as_output(counts, texts)
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         """The word or n-gram of each column."""
-        self._check_fitted()
+        check_is_fitted(self)
         separator = " " if self.analyzer == "word" else ""
         return self.ngrams_.names(np.arange(len(self.ngrams_)), separator)
 

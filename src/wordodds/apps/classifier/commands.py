@@ -13,8 +13,8 @@ from wordodds._reading.cells import simplified
 from wordodds._reading.table import Table
 from wordodds._reading.texts import Labelled, Texts, texts_to_label
 from wordodds._reading.unpacking import as_stream, encoding_of
+from wordodds._support.checks import MAX_TEXT_BYTES
 from wordodds._support.files import check_output, write_csv
-from wordodds._support.limits import MAX_TEXT_BYTES
 from wordodds._support.report import printable, progress, say, working
 from wordodds.apps.classifier.model import TextClassifier
 from wordodds.apps.classifier.rows import PREDICT_CHUNK, chunks

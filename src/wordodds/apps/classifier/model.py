@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from sklearn.utils.validation import check_is_fitted
 
-from wordodds._counting.tokens import as_texts
-from wordodds._support.estimator import Classifier, as_column
-from wordodds._support.limits import MAX_CLASSES
+from wordodds._support.checks import MAX_CLASSES, as_column, as_texts
+from wordodds._support.estimator import Classifier
 from wordodds.apps.classifier import explaining, training
 from wordodds.apps.classifier.model_file import label_array, read_model, write_model
 from wordodds.apps.classifier.rows import PREDICT_CHUNK, chunks
@@ -57,18 +57,18 @@ class TextClassifier(Classifier):
         "prize-" is any word with that beginning, "<Xx 00>" is a shape, and "^" the text's start.
         All the features and the classes' own biases add up to the log-odds of `predict_proba`.
         """
-        self._check_fitted()
+        check_is_fitted(self)
         [text] = as_texts([text])
         return explaining.explain(self.scorer_, text)[:top]
 
     def typical_words(self, top: int = 10) -> dict[Any, list[str]]:
         """For each label, the words and word pairs that point to it most, and most often."""
-        self._check_fitted()
+        check_is_fitted(self)
         return dict(zip(self.classes_, explaining.typical_words(self.scorer_, top), strict=True))
 
     def save(self, path: str | Path) -> None:
         """Write the model to one file, atomically and without pickle."""
-        self._check_fitted()
+        check_is_fitted(self)
         write_model(path, self.classes_, self.text_columns_, self.scorer_)
 
     @classmethod
@@ -79,7 +79,7 @@ class TextClassifier(Classifier):
         return model
 
     def _probabilities(self, texts: Iterable[str]) -> Iterator[np.ndarray]:
-        self._check_fitted()
+        check_is_fitted(self)
         for chunk in chunks(as_texts(texts), PREDICT_CHUNK, len(self.classes_)):
             yield self.scorer_.probabilities(chunk)
 

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from wordodds._counting.vocabulary import Vocabulary
+from wordodds._support.checks import MAX_FILE_BYTES
 from wordodds._support.files import replacing
-from wordodds._support.limits import MAX_FILE_BYTES
 from wordodds.apps.classifier.calibration import Calibration
 from wordodds.apps.classifier.features import VIEWS, Features
 from wordodds.apps.classifier.scoring import KINDS, Evidence, Scorer

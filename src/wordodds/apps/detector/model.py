@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.validation import check_is_fitted
 
-from wordodds._counting.tokens import as_texts
-from wordodds._support.estimator import as_column
+from wordodds._support.checks import as_column, as_texts
 from wordodds.apps.detector.adaptation import adapt
 from wordodds.apps.detector.clues import Training, first_scores
 from wordodds.apps.detector.phrases import Phrases
@@ -37,14 +37,14 @@ class EssayDetector(Ranker):
 
     def clues(self, texts: Iterable[str]) -> pd.DataFrame:
         """What each essay's first score is made of. `Training.clues` explains the columns."""
-        self._check_fitted()
+        check_is_fitted(self)
         return self.training_.clues(Phrases(_in_one_alphabet(texts)))
 
     def decision_function(
         self, texts: Iterable[str], prompts: Iterable | None = None
     ) -> np.ndarray:
         """One score for each essay. `prompts`, where known, is a hint to its topic."""
-        self._check_fitted()
+        check_is_fitted(self)
         texts = _in_one_alphabet(texts)
         hints = [""] * len(texts) if prompts is None else as_column(prompts, len(texts), "prompts")
         hints = ["" if pd.isna(hint) else str(hint) for hint in hints]
