@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
-from wordodds._counting import compiling, shards
+from wordodds._counting import shards
 from wordodds.cli import main
 from wordodds.core import paths
 
@@ -51,13 +51,10 @@ def wordodds(tmp_path, monkeypatch, capsys):
     return run
 
 
-@pytest.fixture(scope="module", params=["compiled", "interpreted", "in many shards"])
+@pytest.fixture(scope="module", params=["in one shard", "in many shards"])
 def every_way(request):
-    """The three ways in which the loops run. Each must give the same counts."""
+    """However the work is shared out, the counts must be the same."""
     with pytest.MonkeyPatch.context() as patch:
-        compiling.load_numba()
-        if request.param == "interpreted":
-            patch.setattr(compiling, "worth_compiling", lambda size: False)
         if request.param == "in many shards":
             patch.setenv("NUMBA_NUM_THREADS", "3")
             patch.setattr(shards, "BLOCK", 4)

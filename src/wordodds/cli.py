@@ -1,7 +1,5 @@
 """The `wordodds` command. Each subcommand imports what it needs, so that --help answers at once."""
 
-import atexit
-import gc
 import io
 import sys
 from enum import StrEnum
@@ -172,9 +170,6 @@ def build(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. What the user can mend becomes one line and a non-zero exit."""
-    # Searching the libraries' objects for garbage, at start-up and at exit, costs half a second.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal can show every word
     try:

@@ -209,7 +209,6 @@ def test_bytes_in_parquet_are_read_only_when_asked_for(read, capsys):
     assert "image" in capsys.readouterr().err
 
 
-def test_a_fault_of_ours_is_not_blamed_on_the_file(read, monkeypatch):
-    monkeypatch.setattr("wordodds._reading.table.count_titles", None)
-    with pytest.raises(TypeError):
-        read(CSV)
+def test_a_fault_of_ours_is_not_blamed_on_the_file(read):
+    with pytest.raises(AttributeError):
+        read(CSV, expect=[None])

@@ -29,7 +29,7 @@ def test_set_output_gives_a_table_and_survives_cloning():
 @pytest.mark.parametrize("kind", [TextClassifier, EssayDetector])
 def test_a_pipeline_scores_with_and_without_weights(kind, routing):
     with sklearn.config_context(enable_metadata_routing=routing):
-        model = clone(make_pipeline(kind().set_score_request(sample_weight=True)))
+        model = clone(make_pipeline(kind()))
         model.fit(TEXTS, LABELS)
         wrong_last = [0, 0, 1, 0]
         assert model.score(TEXTS, wrong_last) < 1

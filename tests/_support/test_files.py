@@ -28,7 +28,7 @@ def test_messages_are_one_line_that_cannot_steer_a_terminal(capsys):
 
 def test_progress_shows_only_at_a_terminal(monkeypatch, capsys):
     steps = [1, 2]
-    assert progress(steps, "Working") is steps
+    assert progress(steps, "Working").disable
     with working("Training"):
         assert capsys.readouterr() == ("", "")
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)

@@ -7,11 +7,10 @@ Words and n-grams get their numbers from a hash table with linear probing: `keys
 what a number stands for, and `slots` holds number + 1 at or after the key's first slot, 0 if free.
 """
 
-from typing import Any
-
 import numpy as np
+from numba.extending import register_jitable
 
-Array = Any  # a numpy array when compiled, a memoryview when interpreted
+Array = np.ndarray
 LOW_31 = 2**31 - 1  # an n-gram's key holds two numbers of 31 bits
 LOW_49 = 2**49 - 1  # a word's key holds eight letters of 7 bits: all but the first of them
 INEXACT = 2**60  # marks the key of a word that does not fit, so that others may share it
@@ -19,6 +18,7 @@ SPACE = ord(" ")
 unsigned = np.uintp  # such an index spares numba the test for a negative one
 
 
+@register_jitable
 def first_slot(key: int) -> int:
     """Scramble a key. The factors are small enough that nothing overflows 64 bits."""
     return ((key >> 31) * 1_640_531_527 + (key & LOW_31) * 1_327_217_885) >> 16

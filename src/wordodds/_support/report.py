@@ -2,9 +2,11 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import Any, TextIO, TypeVar
+
+from tqdm import tqdm
 
 Item = TypeVar("Item")
 
@@ -50,18 +52,12 @@ def narrating() -> Iterator[None]:
 
 def progress(steps: Iterable[Item], what: str) -> Iterable[Item]:
     """Show a bar over slow steps, but only if someone is watching."""
-    return _bar(iterable=steps, desc=what, delay=0.5) if _watched() else steps
+    return tqdm(steps, what, file=_stream(), leave=False, delay=0.5, disable=not _watched())
 
 
 def working(what: str) -> AbstractContextManager:
     """Name one slow step while it lasts, but only if someone is watching."""
-    return _bar(desc=what, bar_format="{desc}...") if _watched() else nullcontext()
-
-
-def _bar(**settings: Any) -> Any:
-    from tqdm import tqdm
-
-    return tqdm(**settings, file=_stream(), leave=False)
+    return tqdm(bar_format=f"{what}...", file=_stream(), leave=False, disable=not _watched())
 
 
 def _watched() -> bool:

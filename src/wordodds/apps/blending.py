@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from wordodds._support.checks import as_texts
@@ -26,8 +27,6 @@ class Blend(Ranker):
 
     def _learn(self, texts: list[str], generated: np.ndarray) -> None:
         """Fit every model on the same essays."""
-        from sklearn.base import clone
-
         self._shares()  # so that a mistake shows before the slow part
         self.models_ = [clone(model).fit(texts, generated) for model in self.models]
 

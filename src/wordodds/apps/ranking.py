@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import roc_auc_score
 
 from wordodds._support.checks import as_column, as_texts
 from wordodds._support.estimator import Classifier
@@ -35,8 +36,6 @@ class Ranker(Classifier):
 
     def score(self, texts: Iterable[str], y: Iterable, sample_weight: Any = None) -> float:
         """The ROC AUC, which is the competition's score."""
-        from sklearn.metrics import roc_auc_score
-
         scores = self.decision_function(texts)
         generated, _ = read_labels(y, len(scores))
         return float(roc_auc_score(generated, scores, sample_weight=sample_weight))

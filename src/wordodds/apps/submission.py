@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn.pipeline import make_pipeline
 
 from wordodds._support.files import check_output, replacing
 from wordodds._support.report import narrating, say, working
@@ -15,6 +16,7 @@ from wordodds.apps.language_model import SecondOpinion
 from wordodds.apps.ranking import ranks, scores_of
 from wordodds.apps.surprise import DEFAULT_MODEL
 from wordodds.core import paths
+from wordodds.core.bayes import NaiveBayes
 from wordodds.core.errors import InputError
 from wordodds.core.essays import load_test_essays, load_training_essays
 from wordodds.core.vectorizer import Vectorizer
@@ -22,10 +24,6 @@ from wordodds.core.vectorizer import Vectorizer
 
 def textbook_model(min_occurrence: int = 40, alpha: float = 1.0) -> Any:
     """The method of notebooks 03 to 09, as a scikit-learn pipeline."""
-    from sklearn.pipeline import make_pipeline  # slow to import, and the detector does without
-
-    from wordodds.core.bayes import NaiveBayes
-
     words = Vectorizer(tokens="letters", stop_words="english", min_occurrence=min_occurrence)
     return make_pipeline(words, NaiveBayes("multinomial", alpha))
 

@@ -12,7 +12,6 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.utils.validation import check_is_fitted
 
-from wordodds._counting.compiling import load_numba
 from wordodds._counting.ngrams import count, learn_and_count
 from wordodds._counting.tokens import Tokens, tokenize
 from wordodds._support.checks import as_texts
@@ -70,7 +69,6 @@ class Vectorizer(Transformer):
     def fit_transform(self, texts: Iterable[str], y: object = None) -> csr_array:
         """Learn the vocabulary and count. The shape is (texts, vocabulary)."""
         self._check_settings()
-        load_numba()  # even for a few texts: larger ones usually follow
         ngrams, counts = learn_and_count(
             self._tokenize(texts), self.ngram_range, self.min_occurrence, self.binary
         )
@@ -80,7 +78,7 @@ class Vectorizer(Transformer):
                 f"min_occurrence={self.min_occurrence} times."
             )
         self.ngrams_ = ngrams
-        vars(self).pop("vocabulary_", None)
+        self.__dict__.pop("vocabulary_", None)
         return self._as_output(counts, texts)
 
     def transform(self, texts: Iterable[str]) -> csr_array:

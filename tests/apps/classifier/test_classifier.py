@@ -19,7 +19,7 @@ from sklearn.svm import LinearSVC
 
 from wordodds import TextClassifier
 from wordodds.apps.classifier import correction, rows, training
-from wordodds.apps.classifier.calibration import calibrate, temper
+from wordodds.apps.classifier.calibration import calibrate, stretch, temper
 from wordodds.apps.classifier.features import learn_features
 from wordodds.core import paths
 from wordodds.core.columns import read_labelled
@@ -157,19 +157,21 @@ def test_every_chunk_is_counted(sms, model, monkeypatch):
 
 def test_a_large_job_gets_the_answers_of_small_ones(sms, model):
     many = model.predict_proba(sms.texts * 10)
-    assert "_whole_table" in vars(model.scorer_)
     np.testing.assert_allclose(many[:5], model.predict_proba(sms.texts[:5]), atol=1e-5)
 
 
 def test_the_explanation_adds_up_to_the_log_odds():
-    # The classes mirror each other, so neither has a bias, and the features are all there is.
     texts = [f"{word} {n}" for word in ("win cash", "see home") for n in "abcdefghijklmnopqrst"]
     model = TextClassifier().fit(texts, [1] * 20 + [0] * 20)
     assert abs(model.scorer_.calibration.tempering[0]) > 0.01
     ham, spam = model.predict_proba(["win cash at home"])[0]
     evidence = dict(model.explain("win cash at home", top=100))
     assert evidence["win cash"] > 0 > evidence["home"] and not {"at", "win-"} & set(evidence)
-    assert sum(evidence.values()) == pytest.approx(np.log(spam / ham), abs=0.05)
+    # Tempering stretches the classes' bias as it does the rest.
+    calibration = model.scorer_.calibration
+    scores = model.scorer_.scores(model.scorer_.features.find(["win cash at home"]))
+    bias = np.diff(calibration.bias)[0] * stretch(scores, calibration.tempering).item()
+    assert sum(evidence.values()) + bias == pytest.approx(np.log(spam / ham), abs=1e-4)
     assert "cash" in model.typical_words()[1] and "home" in model.typical_words()[0]
 
 

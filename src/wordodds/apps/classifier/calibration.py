@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import minimize
 
 from wordodds.core.probabilities import log_normalize, priors
 
@@ -58,8 +59,6 @@ def calibrate(
 
     The optimiser sees blend, offset and bias as one row of numbers, each in steps from its start.
     """
-    from scipy.optimize import minimize
-
     kinds, n_texts, n_classes = evidence.shape
     evidence = evidence - evidence.mean(axis=2, keepdims=True)
     truth = np.arange(n_texts), classes
@@ -103,7 +102,6 @@ def calibrate(
 
 def _fit_tempering(scores: np.ndarray, right: np.ndarray) -> np.ndarray:
     """Make the answer's probability the chance that the answer is right."""
-    from scipy.optimize import minimize
 
     def loss(tempering: np.ndarray) -> float:
         sure = np.exp(temper(scores, tempering).max(axis=1))

@@ -37,7 +37,7 @@ def fit_correction(
     bounds = present.indptr.astype(np.int64)
     arguments = present.indices, bounds, rows, classes, places, rarity, weights.ravel()
     for _ in range(PASSES if len(rows) < MANY_TEXTS else PASSES // 2):
-        run(descend, *arguments, pulls, scores, steps, size=present.nnz * n_classes)
+        run(descend, *arguments, pulls, scores, steps)
 
     weights *= rarity[:, None]
     kept, kept_classes = np.nonzero(np.abs(weights) > NEGLIGIBLE)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 
 import numpy as np
-from scipy.sparse import hstack
 
 from wordodds.apps.classifier.calibration import root, stretch
 from wordodds.apps.classifier.features import START
@@ -14,10 +13,10 @@ COMMON_WORDS = 10_000  # only so many are candidates for being typical
 
 def explain(scorer: Scorer, text: str) -> list[tuple[str, float]]:
     """Every known feature's part in the log-odds of the answer over the runner-up."""
-    views = scorer.features.find([text])
-    scores = scorer.scores(views)
+    present = scorer.features.find([text])
+    scores = scorer.scores(present)
     best, second = np.argsort(-scores[0], kind="stable")[:2]
-    columns = np.sort(hstack(views).indices)
+    columns = np.sort(present.indices)
     scale = stretch(scores, scorer.calibration.tempering) / root(np.array([len(columns)]))
     weights = scorer.weights(columns) * scale
     odds = (weights[:, best] - weights[:, second]).tolist()

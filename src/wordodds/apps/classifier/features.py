@@ -68,10 +68,10 @@ class Features:
     vocabularies: list[Vocabulary]
     revision: int = REVISION
 
-    def find(self, texts: list[str]) -> list[csr_array]:
-        """For each view, which of its known features each text holds."""
+    def find(self, texts: list[str]) -> csr_array:
+        """Which of the known features each text holds."""
         views = zip(_views(texts, self.revision), self.vocabularies, strict=True)
-        return [count(tokens, vocabulary, binary=True) for tokens, vocabulary in views]
+        return hstack([count(tokens, vocabulary, binary=True) for tokens, vocabulary in views])
 
     def merged_names(self, columns: np.ndarray) -> list[str]:
         """Spell out one text's columns, in rising order. Views of one word get that word's name."""

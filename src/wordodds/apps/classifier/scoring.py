@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array
 
 from wordodds._counting.ngrams import as_float32
 from wordodds._counting.shards import in_parallel
@@ -15,7 +15,6 @@ from wordodds.core.probabilities import complement, priors, smooth
 
 KINDS = 3  # multinomial, complement and correction
 CELLS = 1_000_000  # the most that a dense table with a column for each class holds at a time
-WHOLE_TABLE_CELLS = 100_000_000  # but one of this size is worth keeping for a large job
 # Saved models depend on these two.
 MULTINOMIAL_ALPHA = 0.2  # for each class; a feature's own total is added, to calm the common ones
 COMPLEMENT_ALPHA = 2
@@ -86,27 +85,10 @@ class Scorer:
             self.evidence.of(features), np.ones(len(features), np.float32)
         )
 
-    def scores(self, views: list[csr_array]) -> np.ndarray:
+    def scores(self, present: csr_array) -> np.ndarray:
         """log P(class | text) before tempering, of shape (texts, classes)."""
-        n_features, n_classes = self.evidence.counts.shape
-        sizes = np.array([np.diff(view.indptr) for view in views], np.float32).sum(axis=0)
-        if sizes.sum() > n_features * 4 and n_features * n_classes <= WHOLE_TABLE_CELLS:
-            tables = np.split(self._whole_table, np.cumsum([v.shape[1] for v in views[:-1]]))
-            parts = in_parallel(lambda view, table: as_float32(view) @ table, views, tables)
-            weighed = sum(parts[1:], parts[0])
-        else:
-            weighed = self.evidence.add_up(hstack(views), self.weights)
-        return self.calibration.scores(weighed, sizes)
-
-    @cached_property
-    def _whole_table(self) -> np.ndarray:
-        table = np.empty(self.evidence.counts.shape, np.float32)
-
-        def fill(features: np.ndarray) -> None:
-            table[features] = self.weights(features)
-
-        in_parallel(fill, np.array_split(np.arange(len(table)), table.size // CELLS + 1))
-        return table
+        sizes = np.diff(present.indptr).astype(np.float32)
+        return self.calibration.scores(self.evidence.add_up(present, self.weights), sizes)
 
     def probabilities(self, texts: list[str]) -> np.ndarray:
         """P(class | text), of shape (texts, classes)."""

@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array
 
 from wordodds._counting.shards import in_parallel
 from wordodds.apps.classifier.calibration import calibrate
@@ -44,7 +44,7 @@ def train(texts: list[str], classes: np.ndarray, n_classes: int) -> Scorer:
     counts = count(present, 0)
     del present, correct
     for piece in chunks(ordered, LATER_CHUNK):
-        counts += hstack([count(view, done) for view in features.find(piece)])
+        counts += count(features.find(piece), done)
         done += len(piece)
 
     # Counts subtract: taking a fold's out gives the model that never saw that fold.
