@@ -68,7 +68,7 @@ def test_odd_essays_all_get_a_score(wordodds, data):
         ("--test", "id,text\nab,One\nab,Two\n", "'ab' is repeated"),
         ("--test", "id,text\n,One\n", "has no id"),
         ("--test", "id,text\n", "no essays"),
-        ("--extra", "text,label\nOne,0\nTwo,2\n", "essay 2 has the label '2'"),
+        ("--extra", "text,label\nOne,0\nTwo,2\n", "the label '2' means"),
         ("--extra", "text,score\nOne,0\n", "No column generated or label"),
     ],
 )

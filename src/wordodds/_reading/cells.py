@@ -1,8 +1,9 @@
 """What a cell looks like: a column's name, a number, a sentence or a label."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
+
+from wordodds._support.labels import simplified
 
 TEXT_NAMES = {"text", "message", "sms", "review", "comment", "sentence", "tweet", "essay", "body"}
 TEXT_NAMES |= {"content", "title", "headline", "subject", "description", "summary"}
@@ -12,11 +13,6 @@ MISSING_LABELS = {"", "na", "nan", "n/a", "#n/a", "<na>", "null", "?"}
 NUMBER = re.compile(r"\s*[-+]?\d+([.,]\d*)?\s*")
 WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+")  # Chinese has no spaces
 SENTENCE_WORDS = 3
-
-
-def simplified(text: str) -> str:
-    """One spelling for a name or a label, whatever its case, spacing or Unicode form."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def last_word(name: str) -> str:

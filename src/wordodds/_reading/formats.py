@@ -8,10 +8,11 @@ from itertools import chain, islice
 from typing import Any, TextIO
 from zipfile import ZipFile
 
-from wordodds._reading.cells import filled, simplified
+from wordodds._reading.cells import filled
 from wordodds._reading.delimited import Lines
 from wordodds._reading.header import KNOWN_NAMES
 from wordodds._reading.unpacking import AS_CSV, check_size
+from wordodds._support.labels import simplified
 from wordodds.core.errors import InputError
 
 KEY_RECORDS = 1000  # the JSON records whose keys become the columns

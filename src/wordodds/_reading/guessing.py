@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from wordodds._reading import cells
-from wordodds._reading.cells import is_sentence, is_stamp, last_word, recurs, simplified
+from wordodds._reading.cells import is_sentence, is_stamp, last_word, recurs
 from wordodds._reading.table import HEAD_ROWS, Table
+from wordodds._support.labels import label_key, simplified
 from wordodds._support.report import printable, say
 from wordodds.core.errors import InputError
 
@@ -109,12 +110,6 @@ def say_choice(table: Table, choice: str) -> None:
         say(f"{table.name}: {choice}. The first row is the header (if not, give --no-header).")
     else:
         say(f"{table.name}: {choice}. The first row is data (if not, give --header).")
-
-
-def label_key(label: str) -> str:
-    """What two spellings of one label share."""
-    key = re.sub(r"^(-?\d+)\.0+$", r"\1", simplified(label))
-    return {"true": "1", "false": "0"}.get(key, key)
 
 
 def tidy_labels(labels: Iterable[str]) -> list[str]:

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from wordodds._reading import cells
-from wordodds._reading.cells import filled, is_sentence, is_value, last_word, recurs, simplified
+from wordodds._reading.cells import filled, is_sentence, is_value, last_word, recurs
+from wordodds._support.labels import simplified
 
 KNOWN_NAMES = cells.TEXT_NAMES | cells.LABEL_NAMES | {"id"}
 MOST_TITLES = 10

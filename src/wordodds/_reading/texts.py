@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import compress
 
 from wordodds._reading import guessing
-from wordodds._reading.cells import simplified
 from wordodds._reading.guessing import find_column, listed, tidy_labels
 from wordodds._reading.table import Table
 from wordodds._support.checks import MAX_CLASSES
+from wordodds._support.labels import simplified
 from wordodds._support.report import say
 from wordodds.core.errors import InputError
 

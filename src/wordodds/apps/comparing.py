@@ -10,8 +10,9 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 
+from wordodds._support.labels import zeros_and_ones
 from wordodds._support.report import progress, say
-from wordodds.apps.ranking import read_labels, scores_of
+from wordodds.apps.ranking import scores_of
 from wordodds.core import validation
 from wordodds.core.errors import InputError
 from wordodds.core.validation import Folds, has_enough
@@ -91,5 +92,5 @@ def _complete(essays: pd.DataFrame) -> pd.DataFrame:
             "The essays need the columns text and generated: see load_training_essays."
         )
     hints = essays.reindex(columns=["prompt", "source"]).astype(object).fillna("").astype(str)
-    generated, _ = read_labels(essays["generated"], len(essays))
+    generated = zeros_and_ones(essays["generated"])
     return hints.assign(text=essays["text"].to_numpy(object), generated=generated)

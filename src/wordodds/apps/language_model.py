@@ -9,9 +9,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from wordodds._support.checks import as_texts
 from wordodds._support.report import narrate
-from wordodds.apps.detector.groups import spread
 from wordodds.apps.detector.model import EssayDetector
-from wordodds.apps.ranking import Ranker, ranks, some_humans
+from wordodds.apps.ranking import Ranker, ranks, some_humans, spread
 from wordodds.apps.surprise import DEFAULT_MODEL, load
 from wordodds.core.text import to_competition_alphabet
 

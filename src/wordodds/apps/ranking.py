@@ -10,10 +10,10 @@ from sklearn.metrics import roc_auc_score
 
 from wordodds._support.checks import as_column, as_texts
 from wordodds._support.estimator import Classifier
+from wordodds._support.labels import zeros_and_ones
 from wordodds.core.errors import InputError
 
-HUMAN = ("0", "-1", "false", "human", "student", "person", "real", "human written")
-GENERATED = ("1", "true", "llm", "ai", "generated", "machine", "gpt", "chatgpt", "ai generated")
+TINY = 1e-12  # in place of a spread of 0
 
 
 class Ranker(Classifier):
@@ -29,41 +29,17 @@ class Ranker(Classifier):
     def fit(self, texts: Iterable[str], y: Iterable) -> Self:
         """Learn from labelled essays: 0 and 1, or words such as "human" and "LLM"."""
         texts = as_texts(texts)
-        generated, classes = read_labels(y, len(texts))
+        labels = as_column(y, len(texts))
+        generated = zeros_and_ones(labels)
         self._learn(texts, generated)
-        self.classes_ = classes
+        self.classes_ = np.array([labels[generated.argmin()], labels[generated.argmax()]])
         return self
 
     def score(self, texts: Iterable[str], y: Iterable, sample_weight: Any = None) -> float:
         """The ROC AUC, which is the competition's score."""
         scores = self.decision_function(texts)
-        generated, _ = read_labels(y, len(scores))
+        generated = zeros_and_ones(as_column(y, len(scores)))
         return float(roc_auc_score(generated, scores, sample_weight=sample_weight))
-
-
-def read_labels(y: Iterable, n_texts: int) -> tuple[np.ndarray, np.ndarray]:
-    """0 for each human essay and 1 for each generated one, and the two labels in that order.
-
-    >>> [part.tolist() for part in read_labels(["LLM", "human", "LLM"], 3)]
-    [[1, 0, 1], ['human', 'LLM']]
-    """
-    labels = as_column(y, n_texts)
-    meanings = {label: _meaning(label) for label in dict.fromkeys(labels)}
-    if len(set(meanings.values())) < 2:
-        raise InputError("This needs essays of two classes: human and generated.")
-    spelling = {meaning: label for label, meaning in meanings.items()}
-    return np.array([meanings[label] for label in labels]), np.array([spelling[0], spelling[1]])
-
-
-def _meaning(label: object) -> int:
-    word = str(label).strip().lower().removesuffix(".0").replace("_", " ")
-    word = word if word == "-1" else word.replace("-", " ")
-    if word not in HUMAN + GENERATED:
-        raise InputError(
-            f"Cannot tell whether the label {label!r} means human or generated. "
-            'Give every essay 0 and 1, or "human" and "LLM".'
-        )
-    return int(word in GENERATED)
 
 
 def some_humans(texts: list[str], generated: np.ndarray, most: int) -> list[str]:
@@ -95,3 +71,8 @@ def ranks(scores: np.ndarray) -> np.ndarray:
     [0.75, 0.125, 0.75, 0.375]
     """
     return (pd.Series(scores).rank().to_numpy() - 0.5) / max(len(scores), 1)
+
+
+def spread(scores: np.ndarray) -> float:
+    """The standard deviation, safe to divide by."""
+    return max(scores.std(), TINY)

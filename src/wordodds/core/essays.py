@@ -7,6 +7,7 @@ import pandas as pd
 
 from wordodds._reading.guessing import find_column
 from wordodds._reading.unpacking import tables_in_zip
+from wordodds._support.labels import meaning
 from wordodds._support.report import narrate, say
 from wordodds.core import paths
 from wordodds.core.errors import InputError
@@ -72,10 +73,10 @@ def _members(file: Path) -> Sequence[str | None]:
 def _labelled(path: Path, member: str | None = None) -> pd.DataFrame:
     table = read_table(path, member=member, expect=("text", "generated", "label"))
     labels = _column(table, path, "generated", "label")
-    generated = pd.to_numeric(labels.astype(object), errors="coerce")
-    if (wrong := ~generated.isin([0, 1])).any():
-        row = wrong.argmax()
-        raise InputError(f"{path}: essay {row + 1} has the label {labels[row]!r}, not 0 or 1.")
+    try:
+        generated = labels.map({label: meaning(label) for label in labels.unique()})
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
     essays = _essays(table, path).assign(
         generated=generated.astype(int), source=_hint(table, "source", default=path.stem)
     )

@@ -5,8 +5,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
+from wordodds._support.labels import zeros_and_ones
 from wordodds.core.probabilities import log_odds, presence_probabilities, sum_by_class
-from wordodds.core.validation import SMALLEST_GROUP, zeros_and_ones
+from wordodds.core.validation import SMALLEST_GROUP
 
 FEW_ESSAYS = 3  # a word in fewer of a group's essays may be a slip or a quotation
 SMALL_SHARE = 1 / 50  # in a small group, this share of its essays is enough

@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
+from wordodds._support.labels import zeros_and_ones
 from wordodds._support.report import say
 from wordodds.core.errors import InputError
 from wordodds.core.probabilities import (
@@ -141,10 +142,3 @@ def sweep_min_occurrence(
     """`cross_validate` from raw texts, cleaned the textbook's way and counted once."""
     counts = Vectorizer(tokens="letters", stop_words="english").fit_transform(texts)
     return cross_validate(counts, labels, random_folds(labels) if folds is None else folds, values)
-
-
-def zeros_and_ones(labels: ArrayLike) -> np.ndarray:
-    """The labels as an array of integers, with both classes present."""
-    if set(np.asarray(labels).tolist()) != {0, 1}:
-        raise InputError("The labels must be 0 and 1, with texts of both.")
-    return np.asarray(labels, int)

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from itertools import tee
 from pathlib import Path
 
-from wordodds._reading.cells import simplified
 from wordodds._reading.table import Table
 from wordodds._reading.texts import Labelled, Texts, texts_to_label
 from wordodds._reading.unpacking import as_stream, encoding_of
 from wordodds._support.checks import MAX_TEXT_BYTES
 from wordodds._support.files import check_output, write_csv
+from wordodds._support.labels import simplified
 from wordodds._support.report import printable, progress, say, working
 from wordodds.apps.classifier.model import TextClassifier
 from wordodds.apps.classifier.rows import PREDICT_CHUNK, chunks

@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from wordodds._reading.cells import NUMBER, last_word
-from wordodds._reading.guessing import find_column, label_key
+from wordodds._reading.guessing import find_column
 from wordodds._reading.table import Table
 from wordodds._support.files import check_output, write_csv
+from wordodds._support.labels import label_key
 from wordodds._support.report import say
 from wordodds.apps.classifier.commands import Source
 from wordodds.apps.classifier.model import TextClassifier

@@ -11,8 +11,8 @@ import pandas as pd
 from sklearn.metrics import precision_recall_fscore_support
 from sklearn.model_selection import GroupKFold
 
-from wordodds._reading.cells import simplified
 from wordodds._support.files import check_output, write_csv
+from wordodds._support.labels import simplified
 from wordodds._support.report import printable, progress, say
 from wordodds.apps.classifier.commands import Source
 from wordodds.apps.classifier.model import TextClassifier

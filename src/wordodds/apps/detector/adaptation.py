@@ -6,9 +6,10 @@ import pandas as pd
 from wordodds._support.report import narrate
 from wordodds.apps.detector.batch import Batch, originals
 from wordodds.apps.detector.clues import first_scores, plainness
-from wordodds.apps.detector.groups import ONE_BELL, separation, spread, upper_group
+from wordodds.apps.detector.groups import ONE_BELL, separation, upper_group
 from wordodds.apps.detector.phrases import Phrases, trust_in
 from wordodds.apps.detector.topics import Topics, topic_words
+from wordodds.apps.ranking import spread
 
 SMALLEST_BATCH = 100
 ROUNDS = 6

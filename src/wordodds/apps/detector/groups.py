@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from wordodds.apps.ranking import TINY, spread
+
 # What cutting a single bell curve in half gives: a `separation` of this much means nothing.
 ONE_BELL = 2 * np.sqrt(2 / np.pi) / np.sqrt(1 - 2 / np.pi)
 # Maximum likelihood would weigh the groups' sizes by 1, but then it cuts off a few outliers.
 SIZE_WEIGHT = 0.5
-TINY = 1e-12  # in place of a spread of 0
 
 
 def upper_group(scores: np.ndarray) -> np.ndarray:
@@ -29,8 +30,3 @@ def separation(scores: np.ndarray, upper: np.ndarray) -> float:
     """The gap between the two groups' means, in units of the spread within them."""
     high, low = scores[upper].mean(), scores[~upper].mean()
     return (high - low) / spread(scores - np.where(upper, high, low))
-
-
-def spread(scores: np.ndarray) -> float:
-    """The standard deviation, safe to divide by."""
-    return max(scores.std(), TINY)
