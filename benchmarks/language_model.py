@@ -8,10 +8,9 @@ import numpy as np
 
 from benchmarks.detector import HOME, auc, own_essays, print_aucs, read_track, tracks_in, training
 from benchmarks.measure import header, row
-from wordodds.apps import surprise
-from wordodds.apps.language_model import LanguageModelDetector, SecondOpinion
+from wordodds.apps.language_model import LanguageModelDetector, SecondOpinion, network
 
-MODEL = os.environ.get("LANGUAGE_MODEL", surprise.DEFAULT_MODEL)
+MODEL = os.environ.get("LANGUAGE_MODEL", network.DEFAULT_MODEL)
 SAMPLE = 600  # essays of a track that the language model reads; the detector ranks them all
 
 
@@ -40,13 +39,13 @@ def reading(data: Path, folder: Path, scratch: Path) -> None:
     from transformers import AutoModelForCausalLM
 
     batch = read_track(folder / HOME).sample(200, random_state=0)
-    encode = surprise.load(MODEL).encode
-    network = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32)
+    encode = network.load(MODEL).encode
+    layers = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32)
 
     def plain(text: str) -> list[float]:
         ids = torch.tensor(encode(text))
         with torch.no_grad():
-            log_p = network(ids[None]).logits[0, :-1].log_softmax(dim=1)
+            log_p = layers(ids[None]).logits[0, :-1].log_softmax(dim=1)
         mean_surprise = -log_p.gather(1, ids[1:, None]).mean().item()
         return [mean_surprise, mean_surprise + (log_p.exp() * log_p).sum(dim=1).mean().item()]
 

@@ -21,8 +21,8 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat.v4 import new_code_cell, new_notebook
 
-from wordodds.apps.kaggle import build
-from wordodds.apps.kaggle_notebooks import ABOUT_MODEL
+from wordodds.apps.kaggle.build import build
+from wordodds.apps.kaggle.cells import ABOUT_MODEL
 from wordodds.core import paths
 
 pytestmark = pytest.mark.rehearsal

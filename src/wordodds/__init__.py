@@ -3,35 +3,27 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # for editors and type checkers, which do not follow __getattr__
     from wordodds.apps.blending import Blend
     from wordodds.apps.classifier.model import TextClassifier
     from wordodds.apps.comparing import compare
     from wordodds.apps.detector.model import EssayDetector
-    from wordodds.apps.language_model import LanguageModelDetector
+    from wordodds.apps.language_model.detector import LanguageModelDetector
     from wordodds.core.bayes import NaiveBayes
     from wordodds.core.vectorizer import Vectorizer
 
-__version__ = "0.2.0"
-__all__ = [
-    "Blend",
-    "EssayDetector",
-    "LanguageModelDetector",
-    "NaiveBayes",
-    "TextClassifier",
-    "Vectorizer",
-    "compare",
-]
+__version__ = "0.3.0"
 
 _MODULES = {
     "Blend": "apps.blending",
     "EssayDetector": "apps.detector.model",
-    "LanguageModelDetector": "apps.language_model",
+    "LanguageModelDetector": "apps.language_model.detector",
     "NaiveBayes": "core.bayes",
     "TextClassifier": "apps.classifier.model",
     "Vectorizer": "core.vectorizer",
     "compare": "apps.comparing",
 }
+__all__ = list(_MODULES)
 
 
 def __getattr__(name: str) -> Any:

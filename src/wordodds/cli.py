@@ -22,8 +22,8 @@ app = typer.Typer(
 kaggle = typer.Typer(help="Prepare notebooks for Kaggle.", no_args_is_help=True)
 app.add_typer(kaggle, name="kaggle")
 
-Labelled = Annotated[Path, Argument(help="CSV, TSV, JSON, xlsx or Parquet; also in gzip or zip.")]
-Model = Annotated[Path, Argument(help="A model saved by `train`.")]
+LabelledFile = Annotated[Path, Argument(help="CSV, TSV, JSON, xlsx or Parquet; also gzip or zip.")]
+SavedModel = Annotated[Path, Argument(help="A model saved by `train`.")]
 Text = Annotated[
     list[str] | None, Option(metavar="COL", help="A text column's name or number. Repeatable.")
 ]
@@ -32,7 +32,7 @@ Encoding = Annotated[str | None, Option(metavar="NAME", help="The file's encodin
 Header = Annotated[
     bool | None, Option("--header/--no-header", help="Whether the first row names the columns.")
 ]
-LanguageModel = Annotated[
+ModelName = Annotated[
     str | None, Option(metavar="NAME", help="For blend: a Hugging Face model's name or folder.")
 ]
 
@@ -52,7 +52,7 @@ def submission(
     ] = None,
     no_extra: Annotated[bool, Option("--no-extra", help="Skip the folder's extra essays.")] = False,
     method: Annotated[Method, Option(help="The model to train.")] = Method.detector,
-    language_model: LanguageModel = None,
+    language_model: ModelName = None,
     out: Annotated[Path, Option(metavar="FILE", help="Where to write.")] = Path("submission.csv"),
 ) -> None:
     """Train on the essays and write submission.csv."""
@@ -66,7 +66,7 @@ def submission(
 
 @app.command()
 def train(
-    file: Labelled,
+    file: LabelledFile,
     out: Annotated[Path, Option(metavar="MODEL", help="Where to save the model.")],
     text: Text = None,
     label: Label = None,
@@ -74,14 +74,14 @@ def train(
     header: Header = None,
 ) -> None:
     """Learn from a file of labelled texts and save the model."""
-    from wordodds.apps.classifier.commands import Source, train
+    from wordodds.apps.classifier.commands.train import train
 
-    train(Source(file, text or [], encoding, header), label, out)
+    train(file, out, text=text or [], label=label, encoding=encoding, header=header)
 
 
 @app.command()
 def predict(
-    model: Model,
+    model: SavedModel,
     file: Annotated[Path, Argument(help="The texts to label.")],
     out: Annotated[Path, Option(metavar="CSV", help="Where to write the answers.")],
     like: Annotated[
@@ -92,19 +92,18 @@ def predict(
     header: Header = None,
 ) -> None:
     """Label every row of a file, in order."""
-    from wordodds.apps.classifier.commands import Source, predict
-    from wordodds.apps.classifier.competition import predict_like
+    from wordodds.apps.classifier.commands.like import predict_like
+    from wordodds.apps.classifier.commands.predict import predict
 
-    source = Source(file, text or [], encoding, header)
     if like:
-        predict_like(model, source, like, out)
+        predict_like(model, file, like, out, text or [], encoding=encoding, header=header)
     else:
-        predict(model, source, out)
+        predict(model, file, out, text or [], encoding=encoding, header=header)
 
 
 @app.command()
 def evaluate(
-    file: Labelled,
+    file: LabelledFile,
     text: Text = None,
     label: Label = None,
     folds: Annotated[int, Option(metavar="K", help="The number of folds.")] = 5,
@@ -117,15 +116,15 @@ def evaluate(
     header: Header = None,
 ) -> None:
     """Cross-validate on a file of labelled texts."""
-    from wordodds.apps.classifier.commands import Source
-    from wordodds.apps.classifier.evaluation import evaluate
+    from wordodds.apps.classifier.commands.evaluate import evaluate
 
-    evaluate(Source(file, text or [], encoding, header), label, group, folds, as_json, mistakes)
+    columns = {"text": text or [], "label": label, "group": group}
+    evaluate(file, folds, as_json, mistakes, **columns, encoding=encoding, header=header)
 
 
 @app.command()
 def explain(
-    model: Model,
+    model: SavedModel,
     text: Annotated[
         str | None, Argument(help="A text, a file of one, or - for standard input.")
     ] = None,
@@ -134,7 +133,7 @@ def explain(
 
     With no text, show the typical words of each label.
     """
-    from wordodds.apps.classifier.commands import explain
+    from wordodds.apps.classifier.commands.explain import explain
 
     explain(model, text)
 
@@ -147,7 +146,7 @@ def download(
     data: Annotated[Path | None, Option(metavar="DIR", help="The data folder.")] = None,
 ) -> None:
     """Fill the data folder from Kaggle."""
-    from wordodds.apps.download import download
+    from wordodds.apps.kaggle.download import download
 
     download(names or (), data)
 
@@ -157,13 +156,13 @@ def build(
     out: Annotated[Path, Option(metavar="DIR", help="Where to write.")] = Path("kaggle"),
     user: Annotated[str | None, Option(metavar="NAME", help="Your Kaggle user name.")] = None,
     method: Annotated[Method | None, Option(help="The model to submit.")] = None,
-    language_model: LanguageModel = None,
+    language_model: ModelName = None,
     extra: Annotated[
         list[str] | None, Option(metavar="OWNER/SET", help="More essays on Kaggle. Repeatable.")
     ] = None,
 ) -> None:
     """Write the self-contained submission notebook and walkthrough, ready to upload."""
-    from wordodds.apps.kaggle import build
+    from wordodds.apps.kaggle.build import build
 
     build(out, user, method, language_model, extra or ())
 

@@ -6,9 +6,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from wordodds._reading.guessing import find_column, tidy_labels
+from wordodds._reading.guessing import find_column, text_columns, tidy_labels
 from wordodds._reading.table import Table
-from wordodds._reading.texts import texts_to_label
 from wordodds.core.columns import read_labelled
 from wordodds.core.errors import InputError
 
@@ -29,7 +28,8 @@ COLUMNS = {
 
 
 def read_unlabelled(path, text=(), remembered=()):
-    rows = list(texts_to_label(Table(path, expect=[*text, *remembered]), text, remembered))
+    table = Table(path, expect=[*text, *remembered])
+    rows = list(table.texts(text_columns(table, text, remembered)))
     return [row[0] for row in rows], [row[1] for row in rows]
 
 

@@ -9,8 +9,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from wordodds import LanguageModelDetector
-from wordodds.apps import surprise
-from wordodds.apps.language_model import SecondOpinion
+from wordodds.apps.language_model import SecondOpinion, network
 from wordodds.core import paths
 from wordodds.core.errors import InputError
 from wordodds.core.essays import load_training_essays
@@ -26,7 +25,7 @@ def tiny(tmp_path, monkeypatch):
     transformers = pytest.importorskip("transformers", reason="the extra lm is not installed")
     from tokenizers import Tokenizer, models, pre_tokenizers
 
-    monkeypatch.setattr(surprise, "_number_format", lambda torch: torch.float32)
+    monkeypatch.setattr(network, "_number_format", lambda torch: torch.float32)
     words = Tokenizer(models.WordLevel({word: i for i, word in enumerate(WORDS)}, unk_token="?"))
     words.pre_tokenizer = pre_tokenizers.Whitespace()
     folder = tmp_path / "models" / "Tiny-LM"
@@ -36,19 +35,19 @@ def tiny(tmp_path, monkeypatch):
     sizes = {"vocab_size": 7, "n_embd": 8, "n_layer": 1, "n_head": 1, "n_positions": 16}
     config = transformers.GPT2Config(**sizes, initializer_range=0.5, bos_token_id=0, eos_token_id=0)
     transformers.GPT2LMHeadModel(config).save_pretrained(folder)
-    surprise.load.cache_clear()
+    network.load.cache_clear()
     return folder
 
 
 def test_the_statistics_by_hand(tiny):
     import torch
 
-    network = surprise.load(str(tiny)).network
+    layers = network.load(str(tiny)).network
 
     def by_hand(text):  # one word at a time, with no batch and no padding
         ids, rows = [0, *map(WORDS.index, text.split()[:15])], []
         for n in range(1, len(ids)):
-            weights = np.exp(network(torch.tensor([ids[:n]])).logits[0, -1].detach().numpy())
+            weights = np.exp(layers(torch.tensor([ids[:n]])).logits[0, -1].detach().numpy())
             p = weights / weights.sum()
             rows.append([-np.log(p[ids[n]]), -np.log(p[ids[n]]) + (p * np.log(p)).sum()])
         return np.mean(rows, axis=0) if rows else [np.nan, np.nan]

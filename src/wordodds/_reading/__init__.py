@@ -1,1 +1,1 @@
-"""Users' files to tables, and which column is which. `core.table` and `core.columns` call it."""
+"""Users' files to tables, and which column is which."""

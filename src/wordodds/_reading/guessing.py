@@ -33,6 +33,24 @@ def find_column(names: Iterable[str], *wanted: str | int) -> str:
     raise InputError(f"No column {' or '.join(map(str, wanted))}. {listed(names)}")
 
 
+def text_columns(table: Table, given: Sequence[str], remembered: Sequence[str]) -> list[str]:
+    """The columns given, else those that a model learned from, else a guess."""
+
+    def fits(name: str) -> bool:
+        if simplified(name) not in map(simplified, table.names):
+            return False
+        place = table.names.index(find_column(table.names, name))
+        # A number says little about another file, so it counts only if it points at prose.
+        return not name.isdecimal() or is_prose([row[place] for row in table.head])
+
+    if given or (remembered and all(map(fits, remembered))):
+        columns = [find_column(table.names, name) for name in given or remembered]
+    else:
+        columns = guess_text(table)
+    say_choice(table, f"text from column {' + '.join(columns)}")
+    return columns
+
+
 def guess_text(table: Table, taken: Sequence[str] = ()) -> list[str]:
     """The column of texts, or several that belong together, as a headline and its summary do."""
     sample = _sample(table.names, table.head, taken)

@@ -15,6 +15,7 @@ from wordodds._reading.cells import extent
 from wordodds._reading.delimited import Lines, delimited_lines
 from wordodds._reading.header import count_titles, repeats_of, starts_with_header
 from wordodds._reading.unpacking import ZIP, as_stream, encoding_of, unpack
+from wordodds._support.labels import simplified
 from wordodds._support.report import printable, say
 from wordodds.core.errors import InputError
 
@@ -45,6 +46,8 @@ class Table:
             data, self.name = unpack(Path(path), member)
             self._lines, names_itself = self._open(data, encoding, expect)
             self._find_columns(True if names_itself else header, expect, names_itself)
+        ids = (place for place, name in enumerate(self.names) if simplified(name) == "id")
+        self.id_place = next(ids, None)
 
     def rows(self) -> Iterator[list[str]]:
         """Every row under the header, each with one cell for each name."""
@@ -70,6 +73,13 @@ class Table:
             self._note(f"skipping {empty:,} empty row(s)")
         if repeated:
             self._note(f"skipping {repeated:,} row(s) that repeat the header")
+
+    def texts(self, columns: list[str]) -> Iterator[tuple[str, str, list[str]]]:
+        """Each row's id (or else its number from 1), those columns as one text, and the row."""
+        places = [self.names.index(name) for name in columns]
+        for number, row in enumerate(self.rows(), 1):
+            text = " ".join([row[place] for place in places])
+            yield str(number) if self.id_place is None else row[self.id_place], text, row
 
     def _open(
         self, data: bytes, encoding: str | None, expect: Sequence[str]

@@ -150,8 +150,8 @@ def test_every_chunk_is_counted(sms, model, monkeypatch):
     whole, part = (m.scorer_.features.vocabularies[0] for m in (model, chunked))
     columns = whole.columns_of(part)
     assert 0 < len(columns) < len(whole)
-    counts = chunked.scorer_.evidence.counts[: len(columns)]
-    assert (counts != model.scorer_.evidence.counts[columns]).nnz == 0
+    counts = chunked.scorer_.tables.counts[: len(columns)]
+    assert (counts != model.scorer_.tables.counts[columns]).nnz == 0
     assert chunked.score(sms.texts, sms.labels) > 0.95
 
 

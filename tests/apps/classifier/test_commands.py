@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from wordodds.apps.classifier.evaluation import assign_folds, held_out_answers, summarise
+from wordodds.apps.classifier.commands.evaluate import assign_folds, held_out_answers, summarise
 from wordodds.core import paths
 
 SMS = paths.SMS.require(paths.SAMPLE)
@@ -37,7 +37,7 @@ def test_predict_keeps_every_row_in_order_and_remembers_the_columns(wordodds):
 
 def test_answers_stay_beside_their_rows_over_many_chunks(wordodds, monkeypatch):
     wordodds("predict", SAVED, SMS, "--out", "whole.csv")
-    monkeypatch.setattr("wordodds.apps.classifier.commands.PREDICT_CHUNK", 1000)
+    monkeypatch.setattr("wordodds.apps.classifier.commands.predict.PREDICT_CHUNK", 1000)
     wordodds("predict", SAVED, SMS, "--out", "chunked.csv")
     whole, chunked = (pd.read_csv(name) for name in ("whole.csv", "chunked.csv"))
     assert len(whole) == 150

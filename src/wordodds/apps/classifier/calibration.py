@@ -9,7 +9,7 @@ from wordodds.core.probabilities import log_normalize, priors
 
 # A penalty on leaving the starting values keeps a handful of texts from teaching anything wild.
 STIFFNESS = 3.0
-LEAST_BLEND = 0.05  # evidence may never count against its own class
+LEAST_SAY = 0.05  # evidence may never count against its own class
 TEMPERING_CELLS = 300_000  # (text, class) pairs enough to fit two numbers
 TEMPERING_BOUNDS = [(-2, 2), (-0.9, 0)]  # above -1, a larger lead still makes a surer answer
 NEAR_ENOUGH = {"ftol": 1e-4}
@@ -17,22 +17,22 @@ NEAR_ENOUGH = {"ftol": 1e-4}
 
 @dataclass
 class Calibration:
-    """score = bias + (the blended evidence + an offset for each feature) / sqrt(features).
+    """score = bias + (the weighed evidence + an offset for each feature) / sqrt(features).
 
     The features of one text overlap, so their evidence grows about as the root of their number.
     """
 
-    blend: np.ndarray  # one weight for each kind of evidence
+    say: np.ndarray  # one weight for each kind of evidence
     offset: np.ndarray  # one for each class
     bias: np.ndarray  # one for each class
     tempering: np.ndarray  # two numbers: see `stretch`
 
     def weigh(self, evidence: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-        """Blend evidence of shape (kinds, rows, classes), summed over `sizes` features a row."""
-        return np.einsum("k,krc->rc", self.blend, evidence) + np.outer(sizes, self.offset)
+        """Add up evidence of shape (kinds, rows, classes), summed over `sizes` features a row."""
+        return np.einsum("k,krc->rc", self.say, evidence) + np.outer(sizes, self.offset)
 
     def scores(self, weighed: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-        """log P(class | text) before tempering, from evidence that `weigh` has blended."""
+        """log P(class | text) before tempering, from evidence that `weigh` has added up."""
         return log_normalize(self.bias + weighed / root(sizes)[:, None])
 
 
@@ -57,7 +57,7 @@ def calibrate(
 ) -> Calibration:
     """The calibration that makes held-out texts' true classes likeliest.
 
-    The optimiser sees blend, offset and bias as one row of numbers, each in steps from its start.
+    The optimiser sees say, offset and bias as one row of numbers, each in steps from its start.
     """
     kinds, n_texts, n_classes = evidence.shape
     evidence = evidence - evidence.mean(axis=2, keepdims=True)
@@ -72,8 +72,8 @@ def calibrate(
 
     def unpack(steps: np.ndarray) -> Calibration:
         numbers = (start + steps * step).astype(np.float32)
-        blend, offset, bias = np.split(numbers, [kinds, kinds + n_classes])
-        return Calibration(blend, offset, bias, tempering=np.zeros(2))
+        say, offset, bias = np.split(numbers, [kinds, kinds + n_classes])
+        return Calibration(say, offset, bias, tempering=np.zeros(2))
 
     def scores_under(calibration: Calibration) -> np.ndarray:
         return calibration.scores(calibration.weigh(evidence, sizes), sizes)
@@ -83,16 +83,16 @@ def calibrate(
         error = np.exp(scores)
         error[truth] -= 1
         scaled_error = error / root(sizes)[:, None]
-        blend_slope = np.einsum("krc,rc->kc", evidence, scaled_error).sum(axis=1)
+        say_slope = np.einsum("krc,rc->kc", evidence, scaled_error).sum(axis=1)
         offset_slope = np.einsum("r,rc->c", sizes, scaled_error)
-        slope = np.r_[blend_slope, offset_slope, error.sum(axis=0)]
+        slope = np.r_[say_slope, offset_slope, error.sum(axis=0)]
         moved = steps * step
         penalty_slope = STIFFNESS * effect * moved
         loss = penalty_slope @ moved / 2 - scores[truth].sum(dtype=float)
         return loss, (slope + penalty_slope) * step
 
-    blend_bounds = [((LEAST_BLEND - 1) / size, None) for size in step[:kinds]]
-    bounds = blend_bounds + [(None, None)] * (2 * n_classes)
+    say_bounds = [((LEAST_SAY - 1) / size, None) for size in step[:kinds]]
+    bounds = say_bounds + [(None, None)] * (2 * n_classes)
     found = minimize(loss_and_slope, 0 * start, jac=True, bounds=bounds, options=NEAR_ENOUGH)
     calibration = unpack(found.x)
     some = scores_under(calibration)[: TEMPERING_CELLS // n_classes].astype(float)

@@ -29,7 +29,7 @@ def explain(scorer: Scorer, text: str) -> list[tuple[str, float]]:
 
 def typical_words(scorer: Scorer, top: int) -> list[list[str]]:
     """For each class, the words and pairs that lean to it, weighted by how often it uses them."""
-    words = scorer.evidence.counts[: len(scorer.features.vocabularies[0])]
+    words = scorer.tables.counts[: len(scorer.features.vocabularies[0])]
     common = np.sort(np.argsort(-words.sum(axis=1), kind="stable")[:COMMON_WORDS])
     weights = scorer.weights(common)
     lean = weights - weights.mean(axis=1, keepdims=True)

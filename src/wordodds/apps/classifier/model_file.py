@@ -13,10 +13,11 @@ from wordodds._support.checks import MAX_FILE_BYTES
 from wordodds._support.files import replacing
 from wordodds.apps.classifier.calibration import Calibration
 from wordodds.apps.classifier.features import VIEWS, Features
-from wordodds.apps.classifier.scoring import KINDS, Evidence, Scorer
+from wordodds.apps.classifier.scoring import KINDS, Scorer, Tables
 from wordodds.core.errors import InputError
 
 KIND, FORMAT = "wordodds.TextClassifier", 2
+CALIBRATION = ("blend", "offset", "bias", "tempering")  # what the file calls its four parts
 
 Saved = tuple[np.ndarray, list[str], Scorer]  # the labels, the text columns, and the rest
 
@@ -30,7 +31,7 @@ def write_model(path: str | Path, labels: np.ndarray, columns: list[str], scorer
     """Save a fitted classifier, in the newest format."""
     if not all(isinstance(label, str | int | float) for label in labels.tolist()):
         raise InputError("Only a model whose labels are strings or numbers can be saved.")
-    counts, correction = scorer.evidence.counts, scorer.evidence.correction
+    counts, correction = scorer.tables.counts, scorer.tables.correction
     header = {
         "kind": KIND,
         "format": FORMAT,
@@ -47,7 +48,7 @@ def write_model(path: str | Path, labels: np.ndarray, columns: list[str], scorer
         "correction": correction.data,
         "correction_classes": correction.indices,
         "correction_bounds": correction.indptr,
-        **vars(scorer.calibration),
+        **dict(zip(CALIBRATION, vars(scorer.calibration).values(), strict=True)),
     }
     for view, vocabulary in enumerate(scorer.features.vocabularies):
         arrays |= {f"level_{view}_{n}": level for n, level in enumerate(vocabulary.levels)}
@@ -68,6 +69,13 @@ def read_model(path: str | Path) -> Saved:
         return _assemble(header, arrays)
     except (LookupError, ValueError) as error:
         raise InputError(f"{path} is damaged: its parts do not fit together.") from error
+
+
+def is_model_or_empty(path: Path) -> bool:
+    """A model's first member is its header, and a zip names that member within a few bytes."""
+    with path.open("rb") as file:
+        beginning = file.read(100)
+    return not beginning or b"header.npy" in beginning
 
 
 def _open(path: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
@@ -114,9 +122,9 @@ def _assemble(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Saved:
 
     counts = matrix("counts", "classes", "bounds")
     correction = matrix("correction", "correction_classes", "correction_bounds")
-    calibration = Calibration(*(arrays[name] for name in ("blend", "offset", "bias", "tempering")))
+    calibration = Calibration(*(arrays[name] for name in CALIBRATION))
     if list(map(len, vars(calibration).values())) != [KINDS, len(labels), len(labels), 2]:
         raise ValueError("the calibration is for other classes")
     features = Features(vocabularies, header["features"])
-    scorer = Scorer(features, Evidence(counts, correction), calibration)
+    scorer = Scorer(features, Tables(counts, correction), calibration)
     return labels, list(header["text_columns"]), scorer

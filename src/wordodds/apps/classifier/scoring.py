@@ -21,7 +21,7 @@ COMPLEMENT_ALPHA = 2
 
 
 @dataclass
-class Evidence:
+class Tables:
     """`counts` and `correction` have the shape (features, classes)."""
 
     counts: csr_array
@@ -37,7 +37,7 @@ class Evidence:
         """Which features have been counted at all. Without one fold, some have not."""
         return np.diff(self.counts.indptr) > 0
 
-    def of(self, features: np.ndarray) -> np.ndarray:
+    def evidence(self, features: np.ndarray) -> np.ndarray:
         """What some features say for each class, of shape (KINDS, features, classes).
 
         Each class's counts are scaled to the same total, so that smoothing favours none. That
@@ -52,7 +52,7 @@ class Evidence:
 
     def by_kind(self, present: csr_array) -> tuple[np.ndarray, np.ndarray]:
         """Each text's evidence, of shape (KINDS, texts, classes), and its number of features."""
-        sums = self.add_up(present, lambda features: np.hstack([*self.of(features)]))
+        sums = self.add_up(present, lambda features: np.hstack([*self.evidence(features)]))
         return np.array(np.hsplit(sums, KINDS)), (present @ self.known).astype(np.float32)
 
     def add_up(
@@ -76,19 +76,19 @@ class Scorer:
     """All that a fitted classifier knows, but for the names of its classes."""
 
     features: Features
-    evidence: Evidence
+    tables: Tables
     calibration: Calibration
 
     def weights(self, features: np.ndarray) -> np.ndarray:
         """The kinds of evidence as one, of shape (features, classes)."""
         return self.calibration.weigh(
-            self.evidence.of(features), np.ones(len(features), np.float32)
+            self.tables.evidence(features), np.ones(len(features), np.float32)
         )
 
     def scores(self, present: csr_array) -> np.ndarray:
         """log P(class | text) before tempering, of shape (texts, classes)."""
         sizes = np.diff(present.indptr).astype(np.float32)
-        return self.calibration.scores(self.evidence.add_up(present, self.weights), sizes)
+        return self.calibration.scores(self.tables.add_up(present, self.weights), sizes)
 
     def probabilities(self, texts: list[str]) -> np.ndarray:
         """P(class | text), of shape (texts, classes)."""

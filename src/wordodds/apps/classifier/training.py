@@ -10,7 +10,7 @@ from wordodds.apps.classifier.calibration import calibrate
 from wordodds.apps.classifier.correction import fit_correction
 from wordodds.apps.classifier.features import learn_features
 from wordodds.apps.classifier.rows import chunks, distinct_rows
-from wordodds.apps.classifier.scoring import Evidence, Scorer
+from wordodds.apps.classifier.scoring import Scorer, Tables
 from wordodds.core.errors import InputError
 from wordodds.core.probabilities import sum_by_class
 
@@ -49,7 +49,7 @@ def train(texts: list[str], classes: np.ndarray, n_classes: int) -> Scorer:
 
     # Counts subtract: taking a fold's out gives the model that never saw that fold.
     scored = [
-        Evidence((counts - count(own, fold.start)).T.tocsr(), fold_correction).by_kind(own)
+        Tables((counts - count(own, fold.start)).T.tocsr(), fold_correction).by_kind(own)
         for fold, own, fold_correction in zip(folds, held, fold_corrections, strict=True)
     ]
     evidence, sizes = map(np.hstack, zip(*scored, strict=True))
@@ -57,7 +57,7 @@ def train(texts: list[str], classes: np.ndarray, n_classes: int) -> Scorer:
     calibration = calibrate(evidence, sizes, classes[: len(sizes)], texts_by_class)
     # Their mean is about as good as one more fit on every row, and costs nothing.
     correction = sum(fold_corrections) * np.float32(1 / len(folds))
-    return Scorer(features, Evidence(counts.T.tocsr(), correction), calibration)
+    return Scorer(features, Tables(counts.T.tocsr(), correction), calibration)
 
 
 def _folds(n_rows: int, n_classes: int) -> list[slice]:

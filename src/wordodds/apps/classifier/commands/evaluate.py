@@ -14,25 +14,20 @@ from sklearn.model_selection import GroupKFold
 from wordodds._support.files import check_output, write_csv
 from wordodds._support.labels import simplified
 from wordodds._support.report import printable, progress, say
-from wordodds.apps.classifier.commands import Source
 from wordodds.apps.classifier.model import TextClassifier
+from wordodds.core.columns import read_labelled
 from wordodds.core.errors import InputError
 
 CONFUSIONS_SHOWN = 5
 
 
 def evaluate(
-    source: Source,
-    label: str | None,
-    group: str | None,
-    n_folds: int,
-    as_json: bool,
-    mistakes: Path | None,
+    file: Path, n_folds: int, as_json: bool, mistakes: Path | None, **reading: Any
 ) -> None:
-    """The `evaluate` command: cross-validate, and print the result beside the baseline."""
+    """Cross-validate, and print the result. `reading` holds the options of `read_labelled`."""
     if mistakes:
-        check_output(mistakes, source.file)
-    rows = source.labelled(label, group, ids=bool(mistakes))
+        check_output(mistakes, file)
+    rows = read_labelled(file, with_ids=bool(mistakes), **reading)
     held_out = held_out_answers(rows.texts, rows.labels, n_folds, rows.groups)
     result = summarise(held_out)
     print(json.dumps(result) if as_json else _as_report(result))

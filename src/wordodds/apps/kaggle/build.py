@@ -10,9 +10,9 @@ from typing import Any
 
 from wordodds._support.files import check_output, replacing
 from wordodds._support.report import printable, say
-from wordodds.apps import kaggle_notebooks as notebooks
-from wordodds.apps.kaggle_notebooks import Cell, checksum, is_untouched_package, read_notebook
-from wordodds.apps.surprise import DEFAULT_MODEL
+from wordodds.apps.kaggle import cells as notebooks
+from wordodds.apps.kaggle.cells import Cell, checksum, is_untouched_package, read_notebook
+from wordodds.apps.language_model.network import DEFAULT_MODEL
 from wordodds.core import paths
 from wordodds.core.errors import InputError
 

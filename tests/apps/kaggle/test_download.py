@@ -11,7 +11,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from wordodds.apps.download import SETS, download
+from wordodds.apps.kaggle.download import SETS, download
 from wordodds.cli import main
 from wordodds.core import paths
 from wordodds.core.errors import InputError
@@ -174,7 +174,7 @@ def test_an_interruption_leaves_no_half_file(kaggle, tmp_path, monkeypatch):
         draft.write_text("half")
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("wordodds.apps.download.copyfile", interrupted)
+    monkeypatch.setattr("wordodds.apps.kaggle.download.copyfile", interrupted)
     with pytest.raises(KeyboardInterrupt):
         download(["sms"], tmp_path)
     assert contents(tmp_path) == {}

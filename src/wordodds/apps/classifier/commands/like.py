@@ -1,17 +1,17 @@
 """`predict --like`: the answers in the layout of another competition's sample submission."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from wordodds._reading.cells import NUMBER, last_word
-from wordodds._reading.guessing import find_column
+from wordodds._reading.guessing import find_column, text_columns
 from wordodds._reading.table import Table
 from wordodds._support.files import check_output, write_csv
 from wordodds._support.labels import label_key
 from wordodds._support.report import say
-from wordodds.apps.classifier.commands import Source
 from wordodds.apps.classifier.model import TextClassifier
 from wordodds.core.errors import InputError
 
@@ -20,9 +20,11 @@ POSITIVE = ("1", "yes")  # the label whose probability a single column asks for
 Filler = Callable[[np.ndarray], list[str]]  # a text's probabilities -> its cells
 
 
-def predict_like(saved: Path, source: Source, like: Path, out: Path) -> None:
+def predict_like(
+    saved: Path, file: Path, like: Path, out: Path, text: Sequence[str], **reading: Any
+) -> None:
     """Write the sample's columns, ids and row order."""
-    check_output(out, saved, source.file, like)
+    check_output(out, saved, file, like)
     model, sample = TextClassifier.load(saved), Table(like, header=True)
     rows = list(sample.rows())
     if len(sample.names) < 2 or not rows:
@@ -31,7 +33,11 @@ def predict_like(saved: Path, source: Source, like: Path, out: Path) -> None:
     ids = [row.pop(place) for row in rows]
     columns = sample.names[:place] + sample.names[place + 1 :]
     fill = _filler(sample.name, columns, {row[0].strip() for row in rows}, model)
-    probabilities = model.predict_proba(_texts_of(ids, sample.names[place], source, model))
+    table = Table(file, expect=[*text, *model.text_columns_, sample.names[place]], **reading)
+    texts = _texts_of(
+        ids, sample.names[place], table, text_columns(table, text, model.text_columns_)
+    )
+    probabilities = model.predict_proba(texts)
     answers = (
         [*cells[:place], row_id, *cells[place:]]
         for row_id, cells in zip(ids, map(fill, probabilities), strict=True)
@@ -40,20 +46,19 @@ def predict_like(saved: Path, source: Source, like: Path, out: Path) -> None:
     say(f"Wrote {len(ids):,} rows to {out}.")
 
 
-def _texts_of(ids: list[str], id_column: str, source: Source, model: TextClassifier) -> list[str]:
-    texts = source.unlabelled(model, id_column)
+def _texts_of(ids: list[str], id_column: str, table: Table, columns: list[str]) -> list[str]:
     try:
-        place = texts.table.names.index(find_column(texts.table.names, id_column))
+        place = table.names.index(find_column(table.names, id_column))
     except InputError as error:
-        raise InputError(f"{source.file} lacks the sample's ids. {error}") from None
+        raise InputError(f"{table.path} lacks the sample's ids. {error}") from None
     text_of: dict[str, str] = {}
-    for _, text, row in texts:
+    for _, text, row in table.texts(columns):
         if text_of.setdefault(row[place].strip(), text) != text:
-            raise InputError(f"{source.file} gives the id {row[place]!r} to two texts.")
+            raise InputError(f"{table.path} gives the id {row[place]!r} to two texts.")
     ids = [row_id.strip() for row_id in ids]
     if missing := [row_id for row_id in ids if row_id not in text_of]:
         raise InputError(
-            f"{source.file} lacks {len(missing):,} of the sample's ids, such as {missing[0]!r}."
+            f"{table.path} lacks {len(missing):,} of the sample's ids, such as {missing[0]!r}."
         )
     if unwanted := len(text_of) - len(set(ids)):
         say(f"Leaving out {unwanted:,} row(s) whose id is not in the sample.")

@@ -11,8 +11,8 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from wordodds.apps import kaggle_notebooks
-from wordodds.apps.kaggle import build
+from wordodds.apps.kaggle import cells as built_cells
+from wordodds.apps.kaggle.build import build
 from wordodds.core import paths
 from wordodds.core.errors import InputError
 
@@ -25,7 +25,7 @@ def course(tmp_path, monkeypatch):
     """Replace the course with an empty one, and give a function that adds a notebook to it."""
     folder = tmp_path / "notebooks"
     folder.mkdir()
-    monkeypatch.setattr(kaggle_notebooks, "COURSE", folder)
+    monkeypatch.setattr(built_cells, "COURSE", folder)
     return lambda name, *cells: nbformat.write(new_notebook(cells=list(cells)), folder / name)
 
 
@@ -128,7 +128,7 @@ def test_a_new_build_renews_the_package_and_keeps_all_else(tmp_path, course, mon
     mine = edit(tmp_path, name, change)
     settings = metadata_of(tmp_path, name) | {"dataset_sources": ["ada/more"], "enable_gpu": True}
     (tmp_path / name / "kernel-metadata.json").write_text(json.dumps(settings))
-    monkeypatch.setattr(kaggle_notebooks, "UNPACK", kaggle_notebooks.UNPACK + "  # newer")
+    monkeypatch.setattr(built_cells, "UNPACK", built_cells.UNPACK + "  # newer")
     build(tmp_path, "ada")
     rebuilt = nbformat.read(file_of(tmp_path, name), 4)
     assert rebuilt.cells.pop(1).source.endswith("# newer")

@@ -1,0 +1,41 @@
+"""`predict`: a label for every row of a file."""
+
+from collections.abc import Iterator, Sequence
+from itertools import tee
+from pathlib import Path
+from typing import Any
+
+from wordodds._reading.guessing import text_columns
+from wordodds._reading.table import Table
+from wordodds._support.files import check_output, write_csv
+from wordodds._support.labels import simplified
+from wordodds._support.report import progress, say
+from wordodds.apps.classifier.model import TextClassifier
+from wordodds.apps.classifier.rows import PREDICT_CHUNK, chunks
+
+ANSWER_COLUMNS = ["id", "label", "probability"]
+
+
+def predict(saved: Path, file: Path, out: Path, text: Sequence[str], **reading: Any) -> None:
+    """Write id,label,probability and then the file's own columns, for every row."""
+    check_output(out, saved, file)
+    model = TextClassifier.load(saved)
+    table = Table(file, expect=[*text, *model.text_columns_], **reading)
+    columns = text_columns(table, text, model.text_columns_)
+    own = [name for place, name in enumerate(table.names) if place != table.id_place]
+    own = [f"input_{name}" if simplified(name) in ANSWER_COLUMNS else name for name in own]
+    n_rows = write_csv(out, ANSWER_COLUMNS + own, _answers(model, table, columns))
+    say(f"Wrote {n_rows:,} rows to {out}.")
+
+
+def _answers(model: TextClassifier, table: Table, columns: list[str]) -> Iterator[list[str]]:
+    """A chunk at a time, so that the rows are never all in memory."""
+    ahead, behind = tee(table.texts(columns))
+    pieces = chunks((text for _, text, _ in ahead), PREDICT_CHUNK, len(model.classes_))
+    for chunk in progress(pieces, "Predicting"):
+        labels, probabilities = model.predict_with_probability(chunk)
+        answers = zip(map(str, labels), probabilities.tolist(), behind, strict=False)
+        for label, probability, (row_id, _, row) in answers:
+            if table.id_place is not None:
+                del row[table.id_place]
+            yield [row_id, label, f"{probability:.6f}", *row]

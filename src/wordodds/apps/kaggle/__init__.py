@@ -1,0 +1,1 @@
+"""Getting the data from Kaggle, and building the notebooks to upload."""
