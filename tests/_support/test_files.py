@@ -43,3 +43,16 @@ def test_an_output_that_cannot_be_written_is_named_before_the_work(tmp_path):
         check_output(tmp_path / "file" / "sub" / "out.csv")
     check_output(tmp_path / "new" / "out.csv")
     assert not (tmp_path / "new").exists()
+
+
+def test_a_folder_that_refuses_is_tried_once(tmp_path, monkeypatch):
+    attempts = []
+
+    def refuse(*arguments):
+        attempts.append(arguments)
+        raise PermissionError(13, "Access is denied")
+
+    monkeypatch.setattr("os.mkdir", refuse)
+    with pytest.raises(InputError, match="Access is denied"), replacing(tmp_path / "out.csv"):
+        pass
+    assert len(attempts) == 1

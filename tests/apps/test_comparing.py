@@ -88,6 +88,11 @@ def test_a_blend_is_the_weighted_mean_of_ranks_and_passes_prompts_on():
     assert blend.decision_function(texts, prompts) == pytest.approx((expected - 0.5) / 4)
 
 
+def test_every_model_of_a_blend_gets_an_iterators_prompts():
+    blend = Blend([Fixed(by_prompt=True)] * 2).fit(["a", "b"], [0, 1])
+    assert blend.decision_function(["a", "b"], iter([2, 1])).tolist() == [0.75, 0.25]
+
+
 def test_a_blend_works_wherever_a_model_does(essays, tmp_path):
     blend = Blend([EssayDetector(), textbook_model(2), tfidf(), TextClassifier()])
     labels = np.take(["human", "LLM"], essays["generated"])
@@ -98,7 +103,9 @@ def test_a_blend_works_wherever_a_model_does(essays, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "blend", [Blend([]), Blend(Fixed()), Blend([Fixed()], [1, 2]), Blend([Fixed()], [-1])]
+    "blend",
+    [Blend([]), Blend(Fixed()), Blend([Fixed()], [1, 2])]
+    + [Blend([Fixed(), Fixed()], [2, weight]) for weight in (-1, np.nan, np.inf)],
 )
 def test_a_bad_blend_is_named(blend):
     with pytest.raises(InputError, match="Blend"):

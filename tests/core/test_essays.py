@@ -126,3 +126,8 @@ def test_a_missing_competition_lists_where_it_looked(tmp_path):
 def test_extra_essays_take_the_labels_that_compare_takes(data, names):
     mine = write(data / "a.csv", "text,label\nOne,{}\nTwo,{}\n".format(*names))
     assert load_training_essays(data, [mine])["generated"][96:].tolist() == [0, 1]
+
+
+def test_the_folder_may_be_a_string(data):
+    assert load_training_essays(str(data)).equals(load_training_essays(data))
+    assert load_test_essays(str(data)).equals(load_test_essays(data))

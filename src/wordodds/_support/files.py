@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from shutil import copymode
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryDirectory
+from uuid import uuid4
 
 from wordodds.core.errors import InputError
 
@@ -24,7 +25,10 @@ def check_output(path: Path, *inputs: Path) -> None:
                 raise InputError(f"Cannot write {path}: it is one of the input files.")
             path.open("ab").close()  # fails if it is read-only, or open in Excel
         nearest_folder = next(folder for folder in path.resolve().parents if folder.exists())
-        TemporaryFile(dir=nearest_folder).close()
+        # One attempt: on Windows, `tempfile` would retry for hours where it may not write.
+        probe = nearest_folder / f".wordodds-{uuid4().hex}"
+        probe.mkdir()
+        probe.rmdir()
 
 
 @contextmanager

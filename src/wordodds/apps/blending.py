@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
-from wordodds._support.checks import as_texts
+from wordodds._support.checks import as_column, as_texts
 from wordodds.apps.ranking import Ranker, ranks, scores_of
 from wordodds.core.errors import InputError
 
@@ -36,12 +36,14 @@ class Blend(Ranker):
         """A score from 0 to 1 for each essay. The models that take `prompts` get them."""
         check_is_fitted(self)
         texts = as_texts(texts)
+        prompts = None if prompts is None else as_column(prompts, len(texts), "prompts")
         return self._shares() @ [ranks(scores_of(model, texts, prompts)) for model in self.models_]
 
     def _shares(self) -> np.ndarray:
         if not isinstance(self.models, list | tuple) or not self.models:
             raise InputError("Blend takes a list of models, as in Blend([first, second]).")
         weights = np.ones(len(self.models)) if self.weights is None else np.array(self.weights)
-        if weights.shape != (len(self.models),) or weights.min() < 0 or not weights.sum() > 0:
-            raise InputError("Blend needs one weight from 0 up for each model, not all zero.")
+        is_usable = (weights >= 0).all() and 0 < weights.sum() < np.inf
+        if weights.shape != (len(self.models),) or not is_usable:
+            raise InputError("Blend needs a finite weight from 0 up for each model, not all zero.")
         return weights / weights.sum()

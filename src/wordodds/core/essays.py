@@ -15,20 +15,21 @@ from wordodds.core.table import read_table
 from wordodds.core.text import to_competition_alphabet
 
 
-def read_competition(folder: Path, name: str = "train_essays.csv") -> pd.DataFrame:
+def read_competition(folder: str | Path, name: str = "train_essays.csv") -> pd.DataFrame:
     """One of the competition's files just as it is, with every cell a string."""
-    path = paths.COMPETITION.require(folder, name)
+    path = paths.COMPETITION.require(Path(folder), name)
     return read_table(path, member=name, expect=("id", "prompt_id"))
 
 
 def load_training_essays(
-    folder: Path, extra: Iterable[str | Path] = (), find_extra: bool = True
+    folder: str | Path, extra: Iterable[str | Path] = (), find_extra: bool = True
 ) -> pd.DataFrame:
     """The competition's essays, then the extra ones found in the folder, then those in `extra`.
 
     `extra` names files, or Kaggle data sets in the folder as OWNER/SET or OWNER/SET/FILE.
     The columns are text, generated (0 or 1), prompt and source. Repeated essays are dropped.
     """
+    folder = Path(folder)
     competition = _labelled(paths.COMPETITION.require(folder), member="train_essays.csv")
     competition["prompt"] = competition["prompt"].replace(_prompt_names(folder))
     competition["source"] = "competition"
@@ -51,9 +52,9 @@ def load_training_essays(
     return essays
 
 
-def load_test_essays(folder: Path, file: str | Path | None = None) -> pd.DataFrame:
+def load_test_essays(folder: str | Path, file: str | Path | None = None) -> pd.DataFrame:
     """The essays to score, from `file` or the competition's. The columns are id, text, prompt."""
-    path = Path(file) if file else paths.COMPETITION.require(folder, "test_essays.csv")
+    path = Path(file) if file else paths.COMPETITION.require(Path(folder), "test_essays.csv")
     table = read_table(path, member=None if file else "test_essays.csv", expect=("id", "text"))
     essays = _essays(table, path).assign(id=_column(table, path, "id"))
     if essays.empty:

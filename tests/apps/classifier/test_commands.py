@@ -57,6 +57,12 @@ def test_users_text_stays_text(wordodds):
         assert "\\x1b[2Jgo" in shown and "\x1b" not in shown
 
 
+def test_train_replaces_a_model_of_any_format(wordodds):
+    Path("m").write_bytes(SAVED.read_bytes())
+    assert [wordodds("train", SMS, "--out", "m").code for _ in range(2)] == [0, 0]
+    assert Path("m").read_bytes() != SAVED.read_bytes()
+
+
 def test_a_terminal_without_unicode_gets_escapes():
     environment = os.environ | {
         "PYTHONIOENCODING": "ascii",
@@ -192,6 +198,7 @@ def test_tiny_classes_do_not_crash():
     [
         (["train", "missing.csv", "--out", "old"], "missing.csv"),
         (["train", SMS, "--out", "old", "--label", "kind"], "No column kind"),
+        (["train", SMS, "--out", "old"], "is not a model"),
         (["train", "old", "--out", "old"], "input files"),
         (["predict", SMS, SMS, "--out", "old"], "not a wordodds model"),
         (["predict", "missing", SMS, "--out", "old"], "no model file"),

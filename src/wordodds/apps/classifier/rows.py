@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from unicodedata import normalize
 
 import numpy as np
+import pandas as pd
 
 PREDICT_CHUNK = 50_000_000  # characters scored at a time
 ROW_COST = 120  # a row takes as much memory as this many characters, however short it is
@@ -18,14 +19,11 @@ def distinct_rows(texts: list[str], classes: np.ndarray) -> np.ndarray:
     common as their commonest.
     """
     hashes = np.fromiter(map(_hash, texts), np.uint64, len(texts))
-    order = np.lexsort((classes, hashes))  # by a hash, so that the file's order cannot matter
-    hashes, classes = hashes[order], classes[order]
-    new_text = np.r_[True, hashes[1:] != hashes[:-1]]
-    new_pair = np.flatnonzero(new_text | np.r_[True, classes[1:] != classes[:-1]])
-    copies = np.diff(new_pair, append=len(order))
-    starts_text = new_text[new_pair]
-    most = np.maximum.reduceat(copies, np.flatnonzero(starts_text))[starts_text.cumsum() - 1]
-    return order[new_pair[2 * copies >= most]]
+    rows = pd.DataFrame({"text": hashes, "label": classes, "row": np.arange(len(texts))})
+    # Grouping sorts by the hash, which shuffles the texts whatever the file's order was.
+    pairs = rows.groupby(["text", "label"], as_index=False)["row"].agg(row="first", copies="size")
+    commonest = pairs.groupby("text", sort=False)["copies"].transform("max")
+    return pairs["row"][pairs["copies"] >= commonest / 2].to_numpy()
 
 
 def _hash(text: str) -> int:
