@@ -53,12 +53,13 @@ def submission(
     no_extra: Annotated[bool, Option("--no-extra", help="Skip the folder's extra essays.")] = False,
     method: Annotated[Method, Option(help="The model to train.")] = Method.detector,
     language_model: ModelName = None,
+    adapt: Annotated[bool, Option(help="Learn from the test essays' texts too.")] = True,
     out: Annotated[Path, Option(metavar="FILE", help="Where to write.")] = Path("submission.csv"),
 ) -> None:
     """Train on the essays and write submission.csv."""
     from wordodds.apps.submission import make_submission, named_model
 
-    model = named_model(method, language_model)
+    model = named_model(method, language_model, adapt)
     make_submission(
         model, data=data, test=test, extra=extra or (), find_extra=not no_extra, out=out
     )

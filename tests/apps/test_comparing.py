@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 
 from wordodds import Blend, EssayDetector, TextClassifier, compare
 from wordodds.apps.comparing import unseen_folds
+from wordodds.apps.ranking import scores_of
 from wordodds.apps.submission import make_submission, textbook_model
 from wordodds.core import paths
 from wordodds.core.errors import InputError
@@ -88,6 +89,14 @@ def test_a_blend_is_the_weighted_mean_of_ranks_and_passes_prompts_on():
     assert blend.decision_function(texts, prompts) == pytest.approx((expected - 0.5) / 4)
 
 
+@pytest.mark.parametrize("kind", [tfidf, lambda: textbook_model(1)])
+@pytest.mark.parametrize("names", [("human", "LLM"), ("human", "machine")])
+def test_a_fitted_models_classes_say_which_way_its_scores_run(kind, names):
+    model = kind().fit(["lol lol", "thus thus"], names)
+    human, generated = scores_of(model, ["lol", "thus"])
+    assert generated > human
+
+
 def test_every_model_of_a_blend_gets_an_iterators_prompts():
     blend = Blend([Fixed(by_prompt=True)] * 2).fit(["a", "b"], [0, 1])
     assert blend.decision_function(["a", "b"], iter([2, 1])).tolist() == [0.75, 0.25]
@@ -95,7 +104,7 @@ def test_every_model_of_a_blend_gets_an_iterators_prompts():
 
 def test_a_blend_works_wherever_a_model_does(essays, tmp_path):
     blend = Blend([EssayDetector(), textbook_model(2), tfidf(), TextClassifier()])
-    labels = np.take(["human", "LLM"], essays["generated"])
+    labels = np.take(["human", "machine"], essays["generated"])
     search = GridSearchCV(make_pipeline(blend), {"blend__weights": [None, [1, 2, 0, 1]]}, cv=2)
     assert search.fit(essays["text"], labels).best_score_ > 0.9
     assert compare({"blend": blend}, essays)["auc"].item() > 0.6

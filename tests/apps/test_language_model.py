@@ -58,7 +58,7 @@ def test_the_statistics_by_hand(tiny):
 
 @pytest.mark.parametrize("kind", [LanguageModelDetector, SecondOpinion])
 def test_every_essay_gets_a_finite_score(tiny, kind):
-    model = kind(tiny).fit(TEXTS, ["human", "human", "human", "LLM", "LLM"])
+    model = kind(tiny).fit(TEXTS, [0, 0, 0, 1, 1])
     for texts in TEXTS, [""], ["", "loud"], []:
         scores = model.decision_function(texts)
         assert scores.shape == (len(texts),) and np.isfinite(scores).all()

@@ -50,6 +50,16 @@ def test_the_textbook_method_ranks_by_scikit_learns_log_odds(wordodds, data):
     assert rankdata(read("submission.csv")["generated"]).tolist() == expected.tolist()
 
 
+def test_no_adapt_and_the_message_that_names_the_model_and_the_path(wordodds, tmp_path):
+    said = wordodds("submission", "--data", paths.SAMPLE, "--no-adapt").err
+    assert f"{tmp_path.resolve() / 'submission.csv'}, ranked by EssayDetector(adapt=False)" in said
+
+
+def test_scores_that_all_tie_are_pointed_out(tmp_path, capsys):
+    write_submission(["a", "b"], [3, 3], tmp_path / "s.csv")
+    assert "ranks nothing" in capsys.readouterr().err
+
+
 def test_odd_essays_all_get_a_score(wordodds, data):
     texts = ["", "NA", "Hello", "😀😀", "word " * 200_000, "Same text.", "Same text."]
     ids = ["007", "1e5", "NA", "a,b", "5", "6", "7"]

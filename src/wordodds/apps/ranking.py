@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 
 from wordodds._support.checks import as_column, as_texts
 from wordodds._support.estimator import Classifier
-from wordodds._support.labels import zeros_and_ones
+from wordodds._support.labels import meaning, zeros_and_ones
 from wordodds.core.errors import InputError
 
 TINY = 1e-12  # in place of a spread of 0
@@ -27,10 +27,15 @@ class Ranker(Classifier):
     decision_function: Any
 
     def fit(self, texts: Iterable[str], y: Iterable) -> Self:
-        """Learn from labelled essays: 0 and 1, or words such as "human" and "LLM"."""
+        """Learn from labelled essays: 0 and 1, False and True, or "human" and "machine"."""
         texts = as_texts(texts)
         labels = as_column(y, len(texts))
         generated = zeros_and_ones(labels)
+        if meaning(last := max(labels, key=str)) == 0:
+            raise InputError(
+                f"The human label {last!r} sorts last, so scikit-learn's scorers would read the "
+                f"scores backwards. Fit on 0 and 1: y = [int(label != {last!r}) for label in y]"
+            )
         self._learn(texts, generated)
         self.classes_ = np.array([labels[generated.argmin()], labels[generated.argmax()]])
         return self
@@ -50,6 +55,11 @@ def some_humans(texts: list[str], generated: np.ndarray, most: int) -> list[str]
 
 def scores_of(model: Any, texts: Any, prompts: Any = None) -> np.ndarray:
     """Any fitted model's score for each essay: the higher, the more like an LLM's."""
+    scores = np.asarray(_for_second_class(model, texts, prompts), float)
+    return scores if meaning(getattr(model, "classes_", [0, 1])[-1]) else -scores
+
+
+def _for_second_class(model: Any, texts: Any, prompts: Any) -> Any:
     # Log-odds where the model has them: the probabilities of long essays round to 0 or 1, and tie.
     if hasattr(model, "decision_function"):
         if "prompts" in inspect.signature(model.decision_function).parameters:
@@ -57,8 +67,8 @@ def scores_of(model: Any, texts: Any, prompts: Any = None) -> np.ndarray:
         return model.decision_function(texts)
     if hasattr(model, "predict_log_proba"):
         with np.errstate(divide="ignore"):  # a probability may be 0
-            human, generated = model.predict_log_proba(texts).T
-        return np.nan_to_num(generated - human)
+            first, second = model.predict_log_proba(texts).T
+        return np.nan_to_num(second - first)
     if hasattr(model, "predict_proba"):
         return model.predict_proba(texts)[:, 1]
     raise InputError(f"{type(model).__name__} has neither decision_function nor predict_proba.")

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
 from sklearn.pipeline import make_pipeline
 
 from wordodds._support.files import check_output, replacing
@@ -28,13 +30,13 @@ def textbook_model(min_occurrence: int = 40, alpha: float = 1.0) -> Any:
     return make_pipeline(words, NaiveBayes("multinomial", alpha))
 
 
-def named_model(method: str, language_model: str | None = None) -> Any:
+def named_model(method: str, language_model: str | None = None, adapt: bool = True) -> Any:
     """The model of a `--method`."""
     if method == "blend":
-        return SecondOpinion(language_model or DEFAULT_MODEL)
+        return SecondOpinion(language_model or DEFAULT_MODEL, adapt)
     if language_model:
         raise InputError("--language-model goes with --method blend.")
-    return textbook_model() if method == "textbook" else EssayDetector()
+    return textbook_model() if method == "textbook" else EssayDetector(adapt)
 
 
 def make_submission(
@@ -58,7 +60,13 @@ def make_submission(
     with working(f"Training on {len(essays):,} essays"):
         model.fit(essays["text"], essays["generated"])
     del essays
-    return write_submission(batch["id"], score_essays(model, batch), out)
+    return write_submission(batch["id"], score_essays(model, batch), out, _name_of(model))
+
+
+def _name_of(model: Any) -> str:
+    """As it would be typed, if it can say so."""
+    name = repr(model) if isinstance(model, BaseEstimator) else type(model).__name__
+    return shorten(name, 120, placeholder=" ...")
 
 
 def _refuse_a_real_submission(test: str | Path | None) -> None:
@@ -78,7 +86,7 @@ def score_essays(model: Any, batch: pd.DataFrame) -> np.ndarray:
 
 
 def write_submission(
-    ids: Sequence[str], scores: ArrayLike, out: str | Path = "submission.csv"
+    ids: Sequence[str], scores: ArrayLike, out: str | Path = "submission.csv", by: str = "a model"
 ) -> pd.DataFrame:
     """Write each score's rank, between 0 and 1, and check the file before it replaces `out`."""
     ids, scores = list(ids), np.asarray(scores, float)
@@ -88,7 +96,9 @@ def write_submission(
     with replacing(out) as draft:
         submission.to_csv(draft, index=False, lineterminator="\n", compression=None)
         check_submission(draft, ids)
-    say(f"Wrote {len(ids):,} rows to {out}. The scores are ranks, not probabilities.")
+    say(f"Wrote {len(ids):,} rows to {Path(out).resolve()}, ranked by {by}.")
+    if len(ids) > 1 and scores.min() == scores.max():
+        say("Every essay got the same score, so the file ranks nothing.")
     return submission
 
 

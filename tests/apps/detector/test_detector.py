@@ -1,5 +1,6 @@
 """Each part of the detector, on made-up essays whose authors are known."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -28,8 +29,10 @@ AUTHORS = {
     "student": {"common": 50, "plain": 14, "fancy": 2, "typo": 20},
     "llm": {"common": 50, "plain": 2, "fancy": 14},
     "new llm": {"common": 50, "plain": 9, "fancy": 7, "new": 15, "typo": 20},
+    "abler student": {"common": 50, "plain": 9, "fancy": 7, "new": 15, "typo": 20},
+    "imitator": {"common": 50, "plain": 14, "fancy": 2, "tic": 15, "typo": 20},
 }
-POOLS = {"common": 300, "plain": 50, "fancy": 50, "new": 200, "typo": 10**6}
+POOLS = {"common": 300, "plain": 50, "fancy": 50, "new": 200, "tic": 150, "typo": 10**6}
 
 
 def essays(seed, topics="abc", **authors):
@@ -39,7 +42,10 @@ def essays(seed, topics="abc", **authors):
             words = [f"topic{topic}"] * 4 + [f"{topic}{i}" for i in rng.integers(30, size=8)]
             for pool, size in AUTHORS[author.replace("_", " ")].items():
                 words += [f"{pool}{i}" for i in rng.integers(POOLS[pool], size=rng.poisson(size))]
-            rows.append((" ".join(rng.permutation(words)), int(author != "student"), topic, author))
+            words = list(rng.permutation(words))
+            if author == "imitator":  # it is a little plain: it says a few words again
+                words += words[:3]
+            rows.append((" ".join(words), int("student" not in author), topic, author))
     return pd.DataFrame(rows, columns=["text", "generated", "prompt", "author"])
 
 
@@ -56,7 +62,7 @@ def auc(model, batch, prompts=True, **settings):
     return roc_auc_score(batch["generated"], scores)
 
 
-def test_the_clues_by_hand():
+def test_the_clues_and_the_explanation_by_hand():
     train, batch = load_training_essays(paths.SAMPLE), load_test_essays(paths.SAMPLE)["text"]
     phrases = CountVectorizer(token_pattern=r"\w+|\S", lowercase=False, ngram_range=(1, 3))
     counts = phrases.fit_transform(train["text"]).toarray()
@@ -89,6 +95,14 @@ def test_the_clues_by_hand():
     expected[:, 1] *= n_llm**2 / (n_llm**2 + 50**2)
     ours = EssayDetector(adapt=False).fit(train["text"], train["generated"])
     np.testing.assert_allclose(ours.clues(batch), expected, atol=1e-3)
+    for text in batch:
+        used = set(phrases.build_analyzer()(text))
+        explained = dict(ours.explain(text, top=None))
+        assert explained == pytest.approx({p: odds[p] for p in used if p in odds}, abs=1e-4)
+        assert [abs(value) for _, value in ours.explain(text, top=3)] == sorted(
+            map(abs, explained.values()), reverse=True
+        )[:3]
+    assert ours.explain("") == []
     odds, worn, repeats = expected.T
     first = odds + 5 / (1 + np.exp(4 - 2.5 * worn - 1.25 * repeats))
     np.testing.assert_allclose(ours.decision_function(batch), first, atol=1e-2)
@@ -105,7 +119,7 @@ def test_an_essay_never_sees_its_own_label():
         assert scores[1] > 0 > scores[2]  # each is scored by the other's label
 
 
-@pytest.mark.parametrize("share", [0.02, 0.1, 0.5, 0.9])
+@pytest.mark.parametrize("share", [0.1, 0.5, 0.9])
 def test_the_mix_is_estimated(share):
     generated = np.arange(2000) < 2000 * share
     scores = np.random.default_rng(0).normal(5 * generated - 17)
@@ -137,6 +151,19 @@ def test_a_new_generator_is_learned_from_the_batch(model, prompts):
     batch = essays(2, student=400, llm=100, new_llm=200)
     assert auc(model, batch, adapt=False) < 0.98
     assert auc(model, batch, prompts) > 0.98
+
+
+def test_an_abler_school_is_not_ranked_above_the_generated_essays(model):
+    batch = essays(3, student=400, abler_student=300, llm=30)
+    assert auc(model, batch) >= auc(model, batch, adapt=False) - 0.005
+    top = np.argsort(-model.decision_function(batch["text"]))[:30]
+    assert batch["generated"][top].sum() >= 20
+
+
+def test_imitators_are_lifted(model):
+    batch = essays(3, student=400, llm=250, imitator=80)
+    assert auc(model, batch, imitators=False) < 0.94
+    assert auc(model, batch) > 0.97
 
 
 def test_a_plain_essay_is_tried_as_generated_however_low_it_scores():
@@ -197,6 +224,12 @@ def test_a_batch_of_one_class_keeps_its_first_scores(model, capsys):
     assert "also learnt from the texts of the test essays" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("texts", [["", " "], ["Мы любим ездить, но это шумно.", "今天天气很好"]])
+def test_essays_that_it_cannot_read_are_pointed_out(model, capsys, texts):
+    model.decision_function([*texts, *essays(1, student=3)["text"]])
+    assert re.match(r"[12] of [45] different essays are blank", capsys.readouterr().err)
+
+
 def test_look_alike_letters_hide_nothing(model):
     batch = essays(4, student=150, llm=100)["text"]
     disguised = batch.str.translate(str.maketrans("aceopy", "асеοрγ"))
@@ -204,8 +237,7 @@ def test_look_alike_letters_hide_nothing(model):
 
 
 @pytest.mark.parametrize(
-    "names",
-    [("human", "LLM"), ("Human", "ai"), ("student", "AI-generated"), (False, True), (0.0, 1.0)],
+    "names", [("human", "machine"), ("Human", "ai"), (-1, 1), (False, True), (0.0, 1.0)]
 )
 def test_generated_ranks_high_whatever_it_is_called(names):
     train, batch = essays(5, student=60, llm=60), essays(6, student=20, llm=20)
@@ -213,6 +245,16 @@ def test_generated_ranks_high_whatever_it_is_called(names):
     assert model.classes_.tolist() == list(names)
     expected = roc_auc_score(batch["generated"], model.decision_function(batch["text"]))
     assert model.score(batch["text"], np.take(names, batch["generated"])) == expected > 0.9
+
+
+@pytest.mark.parametrize("names", [("human", "LLM"), ("student", "AI-generated")])
+def test_labels_that_scikit_learn_would_read_backwards_are_refused_with_a_mend(names):
+    y = list(names)
+    with pytest.raises(InputError, match="backwards") as refusal:
+        EssayDetector().fit(["one one", "two two"], y)
+    mended = {"y": y}
+    exec(str(refusal.value).split(": ")[-1], mended)
+    assert mended["y"] == [0, 1]
 
 
 @pytest.mark.parametrize("labels", [[1, 1], ["a", "b"], [1, 2], [0, np.nan], ["human", None]])

@@ -20,6 +20,10 @@ FLOORS = {  # first scores, final scores
     "older-models": (0.87, 0.97),
     "stories": (0.94, 0.98),
     "abstracts": (0.915, 0.915),
+    "tuned-imitators": (0.665, 0.69),
+    "course-answers": (0.74, 0.74),
+    "mixed-genres": (0.635, 0.635),
+    "recent-models": (0.875, 0.875),
 }
 
 
@@ -50,6 +54,26 @@ def test_floor(real, model, name):
     batch = read_track(real, name)
     first, final = auc(model, batch, adapt=False), auc(model, batch)
     assert first >= FLOORS[name][0] and final >= max(FLOORS[name][1], first - 0.003)
+
+
+@pytest.mark.parametrize(("name", "floor"), [("new-prompts", 0.92), ("noisy", 0.9)])
+def test_floor_of_those_caught_at_one_false_alarm_in_a_hundred(real, model, name, floor):
+    batch = read_track(real, name)
+    scores = model.set_params(adapt=True).decision_function(batch["text"], batch["prompt"])
+    human = batch["generated"] == 0
+    assert np.mean(scores[~human] > np.quantile(scores[human], 0.99)) >= floor
+
+
+def test_a_second_school_costs_little(real, model):
+    batch = read_track(real, "two-schools")
+    assert auc(model, batch) >= auc(model, batch, adapt=False) - 0.01
+    home, abler = read_track(real, "new-prompts"), read_track(real, "small-models")
+    wanted = [(home, 0, 400), (abler, 0, 300), (home, 1, 30)]
+    gains = []
+    for seed in range(5):
+        batch = pd.concat(t[t["generated"] == c].sample(n, random_state=seed) for t, c, n in wanted)
+        gains.append(auc(model, batch) - auc(model, batch, adapt=False))
+    assert np.mean(gains) >= -0.02
 
 
 def test_floor_when_training_holds_the_test_prompts(real):

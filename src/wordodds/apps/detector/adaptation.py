@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import roc_auc_score
 
 from wordodds._support.report import narrate
 from wordodds.apps.detector.batch import Batch, originals
@@ -15,36 +16,31 @@ SMALLEST_BATCH = 100
 ROUNDS = 6
 END = 0.3  # the share at each end of the first scores that gets the first labels
 DOUBTFUL = 0.3  # the share of the lower group that may not vouch for anyone as human
-FIRST_SAY = 0.15  # the share of the say that the first scores always keep
+BATCH_SAY = 0.9  # the first scores always keep the rest
 # The `separation` of two groups at which trust in them begins, and at which it is full.
-APART_IN_LEARNT = [ONE_BELL, 3.3]
-APART_IN_FIRST = [1.75, 2.25]
+APART = [ONE_BELL, 3.3]
+AGREED = 0.9  # the AUC with which the first scores must part the same two groups
 
 
 def adapt(
     clues: pd.DataFrame, phrases: Phrases, prompts: list[str], imitators: bool, n_generated: int
 ) -> np.ndarray:
-    """Improve on the first scores. A near-copy would vouch for its original, so it only follows.
-
-    `n_generated` is how many generated essays the first scores were learnt from.
-    """
-    first = first_scores(clues)
-    original = originals(phrases.present)
-    counted = np.isin(np.arange(len(first)), original)
-    if counted.sum() < SMALLEST_BATCH:
-        return first
-    batch = Batch(phrases.present[counted])
+    """What the batch adds to each first score, which was learnt from `n_generated` examples."""
+    # A near-copy would vouch for its original, so it is not counted, and only follows.
+    counted, original = np.unique(originals(phrases.present), return_inverse=True)
+    if len(counted) < SMALLEST_BATCH:
+        return np.zeros(len(clues))
+    first = first_scores(clues)[counted]
     topics = Topics(topic_words(phrases.tokens, prompts)[counted])
     plain = plainness(clues)[counted] if imitators else None
+    learnt, upper = self_train(Batch(phrases.present[counted]), topics, first, plain)
 
-    learnt, upper = self_train(batch, topics, first[counted], plain)
-    trust = trust_in_groups(topics.centre(learnt), first[counted], upper, n_generated)
+    blur = 1 - trust_in(n_generated)  # first scores from a few examples say little
+    trust = trust_in_groups(topics.centre(learnt), first, upper, blur)
     if trust == 0:
-        return first
+        return np.zeros(len(clues))
     narrate("The detector also learnt from the texts of the test essays, which have no labels.")
-    lift = np.zeros(len(first))
-    lift[counted] = lifts(topics.centre(learnt, among=~upper), upper)
-    return mix(lift[original], first, trust)
+    return trust * pull(first, topics.centre(learnt, among=~upper), upper, blur)[original]
 
 
 def self_train(
@@ -56,7 +52,7 @@ def self_train(
     generated = on_topic > np.quantile(on_topic, 1 - END)
     for _ in range(ROUNDS):
         learnt = batch.rescore(human, generated)
-        scores = mix(learnt, first, trust_in(generated.sum()))
+        scores = BATCH_SAY * learnt / spread(learnt) + (1 - BATCH_SAY) * first / spread(first)
         upper = upper_group(topics.centre(scores))
         human, generated = next_labels(topics, scores, upper, plain)
     return learnt, upper
@@ -87,33 +83,24 @@ def next_labels(
     return human, upper | (doubt > np.quantile(doubt[lower], 1 - suspects))
 
 
-def trust_in_groups(
-    learnt: np.ndarray, first: np.ndarray, upper: np.ndarray, n_generated: int
-) -> float:
-    """From 0 to 1: are the two groups large, well apart, and apart in the first scores too?
+def trust_in_groups(learnt: np.ndarray, first: np.ndarray, upper: np.ndarray, blur: float) -> float:
+    """From 0 to 1: are the two groups large, well apart, and known to the first scores too?
 
-    Any batch can be cut in two, even one that is all human. Its halves then lie close together.
+    Any batch can be cut in two. If it is all human, the halves lie close together. If it is of two
+    genres, the first scores do not part them.
     """
-    smaller = min(upper.sum(), (~upper).sum())
-    if smaller == 0:
+    if not upper.any() or roc_auc_score(upper, first) < AGREED * (1 - blur):
         return 0
-    apart = np.interp(separation(learnt, upper), APART_IN_LEARNT, [0, 1])
-    allowance = 1 - trust_in(n_generated)  # first scores from a few examples are blurred anyway
-    agreed = np.interp(separation(first, upper) + allowance, APART_IN_FIRST, [0, 1])
-    return trust_in(smaller) * apart * agreed
+    apart = np.interp(separation(learnt, upper), APART, [0, 1])
+    return trust_in(min(upper.sum(), (~upper).sum())) * apart
 
 
-def lifts(learnt: np.ndarray, upper: np.ndarray) -> np.ndarray:
-    """To resemble the upper group is evidence. To resemble the lower one, at 0, is not.
+def pull(first: np.ndarray, learnt: np.ndarray, upper: np.ndarray, blur: float) -> np.ndarray:
+    """Move each essay towards the usual first score of the group that it resembles.
 
-    That group may hide an LLM. The more it is outnumbered, the likelier it is to be mostly one,
-    and the further an essay must stand above it to be lifted.
+    The upper group may be an abler school and no LLM. So no essay is lifted past that group's
+    median, and one that stands above it stays there, unless the first scores are a `blur`.
     """
-    outnumbered = max(0, upper.sum() / (~upper).sum() - 1)
-    return learnt.clip(min=2 * outnumbered * spread(learnt[~upper]))
-
-
-def mix(learnt: np.ndarray, first: np.ndarray, trust: float) -> np.ndarray:
-    """A weighted mean, on the scale of the first scores."""
-    say = trust * (1 - FIRST_SAY)
-    return say * learnt * spread(first) / spread(learnt) + (1 - say) * first
+    low, high = np.median(first[~upper]), np.median(first[upper])
+    target = np.interp(learnt, [0, np.median(learnt[upper])], [low, high])
+    return BATCH_SAY * np.where(first > high, blur, 1) * (target - first)

@@ -10,7 +10,6 @@ COMMON_DISCOUNT = 0.3  # common phrases overlap, so each weighs 1 / holders ** t
 
 RARE = 30  # a phrase that more essays hold says nothing about copying
 RARE_SAMPLE = 8  # every eighth rare phrase is enough to spot a copy
-FEWEST_RARE = 10  # with fewer of them, two essays could match by chance
 COPY_SHARE = 0.6
 
 
@@ -43,7 +42,7 @@ def originals(present: csr_array) -> np.ndarray:
     """For each essay, the first one that shares most of its rare phrases: nearly always itself."""
     holders = np.bincount(present.indices, minlength=present.shape[1])
     rare = present[:, np.flatnonzero(holders <= RARE)[::RARE_SAMPLE]]
-    sizes = np.diff(rare.indptr).clip(FEWEST_RARE)
+    sizes = np.diff(rare.indptr).clip(FEWEST_PHRASES / RARE_SAMPLE)  # or short texts would match
     shared = (rare @ rare.T).tocoo()  # rare phrases pair up few essays, so this stays sparse
     alike = shared.data > COPY_SHARE * np.maximum(sizes[shared.row], sizes[shared.col])
     original = np.arange(present.shape[0])

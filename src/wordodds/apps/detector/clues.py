@@ -55,14 +55,31 @@ class Training:
         clues["worn"] *= trust_in(self.n_generated)
         return clues
 
-    def _measure(self, batch: Phrases) -> pd.DataFrame:
+    def explain(self, batch: Phrases) -> dict[str, float]:
+        """The log-odds of each phrase of the batch that training saw."""
+        counts = self._counts_of(batch)
+        known = np.flatnonzero(counts.any(axis=0))
+        odds = evidence(*counts * balancing_scales(self.counts))
+        return dict(zip(batch.vocabulary.names(known), odds[known].tolist(), strict=True))
+
+    def strangers(self, batch: Phrases) -> int:
+        """How many essays are blank, or hold more words that training never saw than others."""
+        known = self.vocabulary.number(batch.vocabulary.words) >= 0
+        words = batch.present[:, batch.vocabulary.columns[0]]
+        return np.sum(words @ known <= words @ ~known)
+
+    def _counts_of(self, batch: Phrases) -> np.ndarray:
+        """How many (human, generated) training essays hold each of the batch's phrases."""
         columns = self.vocabulary.columns_of(batch.vocabulary)
-        known = columns >= 0
-        counts = self.counts[:, columns].astype(np.float32) * known
+        return self.counts[:, columns].astype(np.float32) * (columns >= 0)
+
+    def _measure(self, batch: Phrases) -> pd.DataFrame:
+        counts = self._counts_of(batch)
+        known = counts.any(axis=0)
         human, generated = counts * balancing_scales(self.counts)
 
-        habit = np.zeros(len(columns), np.float32)
-        length = np.ones(len(columns), np.int8)
+        habit = np.zeros(len(human), np.float32)
+        length = np.ones(len(human), np.int8)
         for n in 2, 3:
             whole, beginning, end = batch.vocabulary.parts(n)
             habit[whole] = self._habit(counts[1][whole], counts[1][beginning], counts[1][end])
@@ -96,4 +113,4 @@ def first_scores(clues: pd.DataFrame) -> np.ndarray:
     A step and not a slope, because an essay that is not plain may well be polished.
     """
     step = (1 + np.tanh((plainness(clues) - PLAIN_FROM) / 2)) / 2  # smoothly from 0 to 1
-    return (clues["phrases"] + PLAIN_LIFT * step).to_numpy()
+    return clues["phrases"].to_numpy() + PLAIN_LIFT * step

@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from wordodds._support.checks import as_column, as_texts
+from wordodds._support.report import say
 from wordodds.apps.detector.adaptation import adapt
 from wordodds.apps.detector.clues import Training, first_scores
 from wordodds.apps.detector.phrases import Phrases
@@ -40,6 +41,15 @@ class EssayDetector(Ranker):
         check_is_fitted(self)
         return self.training_.clues(Phrases(_in_one_alphabet(texts)))
 
+    def explain(self, text: str, top: int | None = 10) -> list[tuple[str, float]]:
+        """The phrases that weigh most in a text's first score, with their log-odds for "generated".
+
+        top=None gives every known phrase. Their mean is what the clue `phrases` measures.
+        """
+        check_is_fitted(self)
+        odds = self.training_.explain(Phrases(_in_one_alphabet([text])))
+        return sorted(odds.items(), key=lambda pair: -abs(pair[1]))[:top]
+
     def decision_function(
         self, texts: Iterable[str], prompts: Iterable | None = None
     ) -> np.ndarray:
@@ -51,12 +61,16 @@ class EssayDetector(Ranker):
         # Sorted and without repeats: row order cannot matter, and no essay vouches for its copy.
         prompt_of = dict(sorted(zip(texts, hints, strict=True)))
         phrases = Phrases(list(prompt_of))
+        if strangers := self.training_.strangers(phrases):
+            say(
+                f"{strangers:,} of {len(prompt_of):,} different essays are blank, or mostly words "
+                "that training never saw, as in another language. Do not trust their scores."
+            )
         clues = self.training_.clues(phrases)
+        scores = first_scores(clues)
         if self.adapt:
             n_generated = self.training_.n_generated
-            scores = adapt(clues, phrases, list(prompt_of.values()), self.imitators, n_generated)
-        else:
-            scores = first_scores(clues)
+            scores += adapt(clues, phrases, list(prompt_of.values()), self.imitators, n_generated)
         score_of = dict(zip(prompt_of, scores, strict=True))
         return np.array([score_of[text] for text in texts], float)
 

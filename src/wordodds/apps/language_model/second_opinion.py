@@ -25,13 +25,14 @@ class SecondOpinion(Ranker):
     A fixed weight would do harm where the language model is fooled, so the batch sets it.
     """
 
-    def __init__(self, model: str | Path = DEFAULT_MODEL) -> None:
+    def __init__(self, model: str | Path = DEFAULT_MODEL, adapt: bool = True) -> None:
         self.model = model
+        self.adapt = adapt
 
     def _learn(self, texts: list[str], generated: np.ndarray) -> None:
         """Fit both. The language model goes first, so that a missing one is noticed at once."""
         self.language_model_ = LanguageModelDetector(self.model).fit(texts, generated)
-        self.detector_ = EssayDetector().fit(texts, generated)
+        self.detector_ = EssayDetector(self.adapt).fit(texts, generated)
 
     def decision_function(
         self, texts: Iterable[str], prompts: Iterable | None = None
