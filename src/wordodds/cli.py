@@ -142,7 +142,7 @@ def explain(
 @app.command()
 def download(
     names: Annotated[
-        list[str] | None, Argument(help="competition, daigt, news or sms. Default: all.")
+        list[str] | None, Argument(help="competition, daigt, news, sms (default: all), OWNER/SET.")
     ] = None,
     data: Annotated[Path | None, Option(metavar="DIR", help="The data folder.")] = None,
 ) -> None:

@@ -1,6 +1,7 @@
 import shutil
 import zipfile
 
+import pandas as pd
 import pytest
 
 from wordodds.apps.submission import make_submission
@@ -107,9 +108,11 @@ def test_repeats_are_dropped_once_all_are_in_one_alphabet(data, capsys):
     first = write(data / "a.csv", 'Text;Generated\n"A car-free\n\ntown";1.0\nNA;0\n')
     second = write(data / "b.csv", "label,text\n1,A carfree  town\n0,null\n0,\n")
     essays = load_training_essays(data, [first, second])[96:]
-    assert essays["text"].tolist() == ["A carfree town", "NA", "null", ""]
-    assert essays["generated"].tolist() == [1, 0, 0, 0]
-    assert "Dropped 1 repeats, which leaves 51 human and 49 generated" in capsys.readouterr().err
+    assert essays["text"].tolist() == ["A carfree town", "NA", "null"]
+    assert essays["generated"].tolist() == [1, 0, 0]
+    said = capsys.readouterr().err
+    assert "Dropped 1 repeats, which leaves 50 human and 49 generated" in said
+    assert "1 row(s) without a text" in said and "opposite" not in said
 
 
 def test_ids_stay_strings_and_prompts_are_optional(data):
@@ -131,3 +134,40 @@ def test_extra_essays_take_the_labels_that_compare_takes(data, names):
 def test_the_folder_may_be_a_string(data):
     assert load_training_essays(str(data)).equals(load_training_essays(data))
     assert load_test_essays(str(data)).equals(load_test_essays(data))
+
+
+def test_repeats_with_opposite_labels_are_called_that(data, capsys):
+    mine = write(data / "a.csv", "text,label\nOne,1\nOne,0\nTwo,0\nTwo,0\n")
+    assert load_training_essays(data, [mine])["generated"][96:].tolist() == [1, 0]
+    assert "1 essay(s) come again with the opposite label" in capsys.readouterr().err
+
+
+AI_MIX = pd.DataFrame(
+    {
+        "id": list("abcdefg"),
+        "prompt_id": [0, -1, 1, 2, 2, 2, -3],
+        "text": ["One", "Two", "Three", "Four", "Five", None, "Seven"],
+        "generated": [0, 0.05, 0.5, 0.7, 0.95, None, 1],
+    }
+).astype({"generated": "float32"})
+
+
+@pytest.mark.parametrize("place", ["ai-mix-v16", "datasets/conjuring92/ai-mix-v16"])
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_the_winners_mix_is_read_only_on_request(data, capsys, place, kind):
+    (data / place).mkdir(parents=True)
+    getattr(AI_MIX, f"to_{kind}")(data / place / f"train_essays.{kind}", index=False)
+    assert len(load_training_essays(data)) == 96
+    mix = load_training_essays(data, ["conjuring92/ai-mix-v16"])[96:]
+    assert mix["text"].tolist() == ["One", "Two", "Four", "Five", "Seven"]
+    assert mix["generated"].tolist() == [0, 0, 1, 1, 1]
+    assert set(mix["prompt"]) == {""} and set(mix["source"]) == {"ai-mix-v16"}
+    said = capsys.readouterr().err
+    assert "4 labels are soft" in said and "the 1 in between" in said
+    assert f"from ai-mix-v16/train_essays.{kind}" in said
+
+
+def test_the_winners_mix_is_never_taken_for_the_competition(tmp_path):
+    AI_MIX.to_csv(tmp_path / "train_essays.csv", index=False)
+    with pytest.raises(InputError, match="not the competition's file"):
+        load_training_essays(tmp_path)

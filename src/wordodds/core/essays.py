@@ -1,6 +1,7 @@
 """The competition's essays and the extra ones, in one table and one alphabet."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -13,6 +14,9 @@ from wordodds.core import paths
 from wordodds.core.errors import InputError
 from wordodds.core.table import read_table
 from wordodds.core.text import to_competition_alphabet
+
+PROMPT_COLUMNS = ("prompt_name", "prompt_id")
+SURE_HUMAN, SURE_GENERATED = 0.3, 0.7  # a soft label between these says too little
 
 
 def read_competition(folder: str | Path, name: str = "train_essays.csv") -> pd.DataFrame:
@@ -30,9 +34,8 @@ def load_training_essays(
     The columns are text, generated (0 or 1), prompt and source. Repeated essays are dropped.
     """
     folder = Path(folder)
-    competition = _labelled(paths.COMPETITION.require(folder), member="train_essays.csv")
+    competition = _labelled(paths.COMPETITION.require(folder), "train_essays.csv", is_extra=False)
     competition["prompt"] = competition["prompt"].replace(_prompt_names(folder))
-    competition["source"] = "competition"
     files = paths.extra_essay_files(folder) if find_extra else []
     files += [file for name in extra for file in paths.named_essay_files(folder, name)]
     if files and paths.is_sample(folder):
@@ -41,12 +44,16 @@ def load_training_essays(
         narrate(
             f"Not reading {', '.join(unread)}. To train on a set, name it with --extra or extra=."
         )
-    # A zip may hold several tables, as the 7-prompt set's does.
     others = [_labelled(file, member) for file in files for member in _members(file)]
     read = pd.concat([competition, *others])
     essays = read.drop_duplicates("text", ignore_index=True)
     if len(essays) < len(read):
         say(f"Dropped {len(read) - len(essays):,} repeats, which leaves {_by_class(essays)}.")
+    if contested := len(read.drop_duplicates(["text", "generated"])) - len(essays):
+        say(
+            f"{contested:,} essay(s) come again with the opposite label, and keep their first. "
+            "Check that 1 means generated in every file."
+        )
     if essays["generated"].nunique() < 2:
         raise InputError(f"Training needs essays of both classes, and found {_by_class(essays)}.")
     return essays
@@ -56,39 +63,68 @@ def load_test_essays(folder: str | Path, file: str | Path | None = None) -> pd.D
     """The essays to score, from `file` or the competition's. The columns are id, text, prompt."""
     path = Path(file) if file else paths.COMPETITION.require(Path(folder), "test_essays.csv")
     table = read_table(path, member=None if file else "test_essays.csv", expect=("id", "text"))
-    essays = _essays(table, path).assign(id=_column(table, path, "id"))
-    if essays.empty:
-        raise InputError(f"{path} holds no essays.")
+    ids, texts = _column(table, path, "id"), _texts(table, path)
+    essays = pd.DataFrame({"id": ids, "text": texts, "prompt": _hint(table, *PROMPT_COLUMNS)})
+    if not any(texts):
+        raise InputError(f"{path} holds no essays: it has no rows, or all their texts are blank.")
     if (missing := essays["id"].str.strip() == "").any():
         raise InputError(f"{path}: essay {missing.argmax() + 1} has no id.")
     if (repeated := essays["id"].duplicated()).any():
         raise InputError(f"{path}: the id {essays['id'][repeated.idxmax()]!r} is repeated.")
     say(f"Read {len(essays):,} essays to score from {path.name}.")
-    return essays[["id", "text", "prompt"]]
+    return essays
 
 
 def _members(file: Path) -> Sequence[str | None]:
+    """A zip may hold several tables, as the 7-prompt set's does."""
     return (file.is_file() and tables_in_zip(file)) or [None]
 
 
-def _labelled(path: Path, member: str | None = None) -> pd.DataFrame:
+def _labelled(path: Path, member: str | None, is_extra: bool = True) -> pd.DataFrame:
     table = read_table(path, member=member, expect=("text", "generated", "label"))
-    labels = _column(table, path, "generated", "label")
-    try:
-        generated = labels.map({label: meaning(label) for label in labels.unique()})
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    essays = _essays(table, path).assign(
-        generated=generated.astype(int), source=_hint(table, "source", default=path.stem)
-    )
-    say(f"Read {_by_class(essays)} from {member or path.name}.")
+    name, source = member or path.name, path.stem if is_extra else "competition"
+    if is_extra and Path(name).stem == "train_essays":  # AI-Mix's file has the competition's name
+        source = path.resolve().parent.name
+        name = f"{source}/{name}"
+    # Each set numbers the prompts in its own way, so only their names can be compared.
+    prompts = _hint(table, "prompt_name") if is_extra else _hint(table, *PROMPT_COLUMNS)
+    essays = pd.DataFrame({"text": _texts(table, path), "prompt": prompts})
+    essays["source"] = _hint(table, "source", default=source) if is_extra else source
+    labels = _column(table, path, "generated", "label")[essays["text"] != ""]
+    if blank := len(essays) - len(labels):
+        say(f"{name}: leaving out {blank:,} row(s) without a text.")
+    generated = _hard_labels(labels, path, may_be_soft=is_extra)
+    essays = essays.loc[generated.index].assign(generated=generated)
+    say(f"Read {_by_class(essays)} from {name}.")
     return essays[["text", "generated", "prompt", "source"]]
 
 
-def _essays(table: pd.DataFrame, path: Path) -> pd.DataFrame:
+def _hard_labels(labels: pd.Series, path: Path, may_be_soft: bool) -> pd.Series:
+    """0 or 1 for each row that has a clear label. A soft label is a number between the two."""
+    numbers = pd.to_numeric(labels, errors="coerce").round(6)
+    soft = numbers.between(0, 1, inclusive="neither")
+    if soft.any() and not may_be_soft:
+        raise InputError(
+            f"{path} has soft labels, so it is not the competition's file. "
+            "Move it to a folder of its own, and name it with --extra."
+        )
+    if {-1, 0} <= set(numbers):
+        raise InputError(f"{path} has the labels -1 and 0. Give 0 for a human and 1 for an LLM.")
+    unclear = numbers.between(SURE_HUMAN, SURE_GENERATED, inclusive="neither")
+    if soft.any():
+        say(
+            f"{soft.sum():,} labels are soft. Up to {SURE_HUMAN} is read as human, from "
+            f"{SURE_GENERATED} as generated, and the {unclear.sum():,} in between are left out."
+        )
+    try:
+        return labels.mask(soft, numbers.round())[~unclear].map(cache(meaning)).astype(int)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _texts(table: pd.DataFrame, path: Path) -> pd.Series:
     texts = map(to_competition_alphabet, _column(table, path, "text").tolist())
-    prompts = _hint(table, "prompt_name", "prompt_id")
-    return pd.DataFrame({"text": pd.Series(texts, dtype=object), "prompt": prompts})
+    return pd.Series(texts, dtype=object)
 
 
 def _column(table: pd.DataFrame, path: Path, *names: str) -> pd.Series:

@@ -11,7 +11,8 @@ from wordodds.core.errors import InputError
 PACKAGE = Path(__file__).resolve().parents[1]
 SAMPLE = PACKAGE / "sample"
 KAGGLE_INPUT = Path("/kaggle/input")
-SET_NAME = re.compile(r"([\w-]+/[\w-]+)(?:/(.+))?", re.ASCII)  # OWNER/SET or OWNER/SET/FILE
+SLUG = r"[\w-]+/[\w-]+"  # OWNER/SET
+SET_NAME = re.compile(rf"({SLUG})(?:/(.+))?", re.ASCII)  # that, or OWNER/SET/FILE
 TABLE_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".xlsx", ".parquet", ".gz", ".zip"}
 
 
@@ -52,8 +53,12 @@ class Dataset:
         if found := self.find(root, *files):
             return found
         places = ", ".join(map(str, [*self.folders(root), root]))
-        mend = "Attach it with Add Input" if on_kaggle() else "Get it with `wordodds download`"
-        raise InputError(f"No {(files or self.files)[0]} of {self.slug} in {places}. {mend}.")
+        wanted = (files or self.files)[0]
+        raise InputError(f"No {wanted} of {self.slug} in {places}. {self.advice()}")
+
+    def advice(self) -> str:
+        command = "wordodds download" if self.files else f"wordodds download {self.slug}"
+        return "Attach it with Add Input." if on_kaggle() else f"Get it with `{command}`."
 
 
 COMPETITION = Dataset("llm-detect-ai-generated-text", ("train_essays.csv",))
@@ -139,7 +144,7 @@ def named_essay_files(root: Path, name: str | Path) -> list[Path]:
     else:
         files = dataset.tables(root)
     if not files:
-        raise InputError(f"{name} is neither a file nor a data set in {root}.")
+        raise InputError(f"{name} is neither a file nor a data set in {root}. {dataset.advice()}")
     return files
 
 

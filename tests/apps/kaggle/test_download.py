@@ -24,6 +24,7 @@ FILES = {
     "sms-spam-collection-dataset": ["spam.csv"],
 }
 EVERYTHING = {f"{name}/{file}": f"all of {file}" for name in FILES for file in FILES[name]}
+FILES["ai-mix-v16"] = ["train_essays.csv"]  # only on request
 PUBLIC = {file: text for file, text in EVERYTHING.items() if not file.startswith("llm-")}
 
 
@@ -116,6 +117,15 @@ def test_only_the_named_sets_are_fetched(kaggle, tmp_path):
     assert kaggle.asked == {paths.SMS.name}
 
 
+def test_any_set_can_be_named_and_never_replaces_the_competitions_file(kaggle, tmp_path, capsys):
+    (tmp_path / "train_essays.csv").write_text("ours")
+    for _ in range(2):
+        download(["conjuring92/ai-mix-v16"], tmp_path)
+    mix = {"ai-mix-v16/train_essays.csv": "all of train_essays.csv"}
+    assert contents(tmp_path) == {"train_essays.csv": "ours", **mix}
+    assert capsys.readouterr().err.count("downloading") == 1
+
+
 def test_the_folder_is_the_option_then_the_variable_then_data(kaggle, tmp_path, monkeypatch):
     monkeypatch.setattr(paths, "project_folder", lambda: tmp_path)
     download(["sms"])
@@ -188,7 +198,7 @@ def test_kagglehub_is_needed_only_for_what_is_missing(no_kagglehub, tmp_path):
 
 
 def test_bad_names_and_folders_are_refused(no_kagglehub, tmp_path):
-    with pytest.raises(InputError, match="'nws'. Choose from competition, daigt, news, sms"):
+    with pytest.raises(InputError, match="'nws'. Give competition, daigt, news, sms"):
         download(["sms", "nws"], tmp_path)
     for folder in (paths.SAMPLE, __file__):
         with pytest.raises(InputError, match="Cannot download into"):

@@ -1,6 +1,7 @@
 """Fill the data folder from Kaggle, through kagglehub."""
 
 import logging
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from shutil import copyfile
@@ -25,18 +26,19 @@ GET_A_TOKEN = (
 
 
 def download(names: Sequence[str] = (), data: str | Path | None = None) -> None:
-    """Get the data sets named, or all of them. One that fails does not stop the others."""
+    """Get the sets named, as in SETS or as OWNER/SET, or all of SETS. A failure stops no other."""
     names = list(dict.fromkeys(name.lower() for name in names or SETS))
-    if unknown := [name for name in names if name not in SETS]:
-        raise InputError(f"There is no data set {unknown[0]!r}. Choose from {', '.join(SETS)}.")
+    for name in names:
+        if name not in SETS and not re.fullmatch(paths.SLUG, name):
+            raise InputError(f"There is no data set {name!r}. Give {', '.join(SETS)} or OWNER/SET.")
     folder = paths.named_folder(data) or paths.own_folder()
     if paths.is_sample(folder) or folder.is_file():
         raise InputError(f"Cannot download into {folder}. Choose another folder with --data.")
     failed = []
     for name in names:
-        dataset = SETS[name]
+        dataset = SETS.get(name, paths.Dataset(name, ()))
         if _is_complete(dataset, folder):
-            say(f"{name}: keeping {dataset.find(folder)}.")
+            say(f"{name}: keeping {dataset.find(folder) or folder / dataset.name}.")
             continue
         kagglehub = _kagglehub()
         say(f"{name}: downloading {dataset.slug}.")
@@ -66,7 +68,7 @@ def _kagglehub() -> Any:
 def _is_complete(dataset: paths.Dataset, folder: Path) -> bool:
     if dataset is paths.COMPETITION:
         return all(dataset.find(folder, name) for name in paths.COMPETITION_FILES)
-    return dataset.find(folder) is not None
+    return bool(dataset.find(folder) if dataset.files else dataset.tables(folder))
 
 
 def _fetch(kagglehub: Any, dataset: paths.Dataset, folder: Path) -> None:
@@ -75,10 +77,10 @@ def _fetch(kagglehub: Any, dataset: paths.Dataset, folder: Path) -> None:
     get = kagglehub.competition_download if is_competition else kagglehub.dataset_download
     with TemporaryDirectory() as scratch:
         unpacked = Path(get(dataset.slug, output_dir=scratch))
-        if not _is_complete(dataset, unpacked):
+        if not (_is_complete(dataset, unpacked) if dataset.files else paths.tables_in(unpacked)):
             raise InputError("what Kaggle sent lacks the expected files")
         for file in paths.tables_in(unpacked):
-            if not dataset.find(folder, file.name):
+            if not (dataset.files and dataset.find(folder, file.name)):
                 with replacing(folder / dataset.name / file.name) as draft:
                     copyfile(file, draft)
 
