@@ -119,7 +119,7 @@ def test_an_essay_never_sees_its_own_label():
         assert scores[1] > 0 > scores[2]  # each is scored by the other's label
 
 
-@pytest.mark.parametrize("share", [0.1, 0.5, 0.9])
+@pytest.mark.parametrize("share", [0.02, 0.1, 0.5, 0.9])
 def test_the_mix_is_estimated(share):
     generated = np.arange(2000) < 2000 * share
     scores = np.random.default_rng(0).normal(5 * generated - 17)

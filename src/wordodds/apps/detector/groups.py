@@ -2,23 +2,28 @@
 
 import numpy as np
 
-from wordodds.apps.ranking import spread
+from wordodds.apps.ranking import TINY, spread
 
 # What cutting a single bell curve in half gives: a `separation` of this much means nothing.
 ONE_BELL = 2 * np.sqrt(2 / np.pi) / np.sqrt(1 - 2 / np.pi)
+# Maximum likelihood would weigh the groups' sizes by 1, but then it cuts off a few outliers.
+SIZE_WEIGHT = 0.5
 
 
 def upper_group(scores: np.ndarray) -> np.ndarray:
-    """Cut the scores where that leaves the least spread within the two groups (Otsu's method).
+    """Cut the scores where two bell curves of one width fit best. This estimates the mix.
 
     >>> upper_group(np.array([0.1, 0.2, 0.3, 0.4, 1.9])).tolist()
     [False, False, False, False, True]
     """
+    scores = scores - scores.mean()
     ordered = np.sort(scores)
-    below = np.arange(1, len(scores))  # how many lie below each possible cut
-    shortfall = np.cumsum(ordered - scores.mean())[:-1]
-    variance_between = shortfall**2 / (below * (len(scores) - below))
-    return scores > ordered[variance_between.argmax()]
+    lower = np.arange(1, len(scores)) / len(scores)  # the share below each possible cut
+    upper = 1 - lower
+    variance_between = (np.cumsum(ordered)[:-1] / len(scores)) ** 2 / (lower * upper)
+    width = np.sqrt((scores.var() - variance_between).clip(TINY))
+    entropy = -lower * np.log(lower) - upper * np.log(upper)
+    return scores > ordered[np.argmin(np.log(width) + SIZE_WEIGHT * entropy)]
 
 
 def separation(scores: np.ndarray, upper: np.ndarray) -> float:

@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from wordodds._support.checks import as_column, as_texts
-from wordodds._support.report import say
+from wordodds._support.report import narrate, say
 from wordodds.apps.detector.adaptation import adapt
 from wordodds.apps.detector.clues import Training, first_scores
 from wordodds.apps.detector.phrases import Phrases
@@ -62,7 +62,8 @@ class EssayDetector(Ranker):
         prompt_of = dict(sorted(zip(texts, hints, strict=True)))
         phrases = Phrases(list(prompt_of))
         if strangers := self.training_.strangers(phrases):
-            say(
+            tell = say if strangers > len(prompt_of) / 10 else narrate
+            tell(
                 f"{strangers:,} of {len(prompt_of):,} different essays are blank, or mostly words "
                 "that training never saw, as in another language. Do not trust their scores."
             )
