@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:  # for editors and type checkers, which do not follow __getattr__
     from wordodds.apps.blending import Blend
     from wordodds.apps.classifier.model import TextClassifier
-    from wordodds.apps.comparing import compare
+    from wordodds.apps.comparing import compare, held_out_scores
     from wordodds.apps.detector.model import EssayDetector
     from wordodds.apps.language_model.detector import LanguageModelDetector
+    from wordodds.apps.submission import make_submission
     from wordodds.core.bayes import NaiveBayes
+    from wordodds.core.essays import load_training_essays
     from wordodds.core.vectorizer import Vectorizer
 
 __version__ = "0.3.0"
@@ -22,6 +24,9 @@ _MODULES = {
     "TextClassifier": "apps.classifier.model",
     "Vectorizer": "core.vectorizer",
     "compare": "apps.comparing",
+    "held_out_scores": "apps.comparing",
+    "load_training_essays": "core.essays",
+    "make_submission": "apps.submission",
 }
 __all__ = list(_MODULES)
 

@@ -7,11 +7,12 @@ from scipy.stats import rankdata
 from sklearn.base import BaseEstimator
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import SGDClassifier
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 
-from wordodds import Blend, EssayDetector, TextClassifier, compare
-from wordodds.apps.comparing import unseen_folds
+from wordodds import Blend, EssayDetector, TextClassifier, compare, held_out_scores
+from wordodds.apps.comparing import standings, unseen_folds, weighted_auc
 from wordodds.apps.ranking import scores_of
 from wordodds.apps.submission import make_submission, textbook_model
 from wordodds.core import paths
@@ -50,7 +51,7 @@ def test_training_sees_neither_the_prompts_nor_the_generators(essays):
 def test_the_table_is_scikit_learns_on_the_same_folds(essays, capsys):
     models = {"blind": tfidf(vocabulary=["essay"]), "habits": tfidf(vocabulary=["thus", "lol"])}
     table = compare(models, essays)
-    assert list(table.columns) == ["auc", "worst_auc", "seconds"]
+    assert list(table.columns) == ["auc", "worst_auc", "seconds", "close"]
     assert list(table.index) == ["habits", "blind"] and capsys.readouterr().err == ""
     texts, y = essays["text"], essays["generated"]
     aucs = cross_val_score(models["habits"], texts, y, cv=unseen_folds(essays), scoring="roc_auc")
@@ -67,6 +68,86 @@ def test_an_easier_test_is_called_one(essays, capsys, missing, said):
     assert compare({"mine": tfidf()}, named.drop(columns=missing))["auc"].item() > 0.6
     message = capsys.readouterr().err
     assert said in message and "easier test" in message
+
+
+def test_held_out_scores_are_those_of_a_model_that_never_met_the_essay(essays):
+    scores = held_out_scores({"mine": tfidf()}, essays)
+    assert list(scores.columns) == ["fold", "generated", "prompt", "source", "mine"]
+    folds = unseen_folds(essays)
+    for name, (known, held) in zip(folds, folds.split(essays), strict=True):
+        model = tfidf().fit(essays["text"].iloc[known], essays["generated"].iloc[known])
+        own = scores[scores["fold"] == name]
+        assert own.index.equals(essays.index[held])
+        assert own["mine"].tolist() == model.decision_function(essays["text"].iloc[held]).tolist()
+
+
+def test_one_more_model_joins_the_scores_of_the_others(essays):
+    models = {"habits": tfidf(vocabulary=["thus", "lol"]), "all": tfidf()}
+    scores = held_out_scores({"habits": models["habits"]}, essays)
+    scores["all"] = held_out_scores({"all": models["all"]}, essays)["all"]
+    assert standings(scores).equals(compare(models, essays).drop(columns="seconds"))
+
+
+def test_a_test_of_ones_own_replaces_the_folds_and_is_never_trained_on(essays, capsys):
+    seen = []
+
+    class Spy(Length):
+        def fit(self, texts, y):
+            seen.extend(texts)
+            super().fit(texts, y)
+
+    shared = essays["text"].iloc[0]
+    test = pd.DataFrame({"text": [shared, "a long-winded one " * 9], "generated": ["human", "LLM"]})
+    assert compare({"spy": Spy()}, essays, test=test)["auc"].item() == 1
+    assert len(seen) == (essays["text"] != shared).sum() and shared not in seen
+    assert "in the test too" in capsys.readouterr().err
+
+
+def test_the_weighted_auc_is_scikit_learns():
+    rng = np.random.default_rng(0)
+    y, scores, weights = rng.integers(2, size=80), rng.integers(9, size=80), rng.random((80, 5))
+    expected = [roc_auc_score(y, scores, sample_weight=column) for column in weights.T]
+    assert weighted_auc(y, scores, weights) == pytest.approx(expected)
+
+
+def test_a_lead_is_real_only_if_it_holds_across_generators():
+    rng = np.random.default_rng(0)
+    source = np.tile(["school"] * 4 + list("abcd"), 2500)
+    y, noise = (source != "school").astype(int), rng.normal(size=len(source))
+    about = {"fold": "one", "generated": y, "prompt": rng.choice(list("pqrs"), len(y))}
+    scores = pd.DataFrame(about).assign(source=source, even=noise + y, worse=noise + 0.8 * y)
+    scores["uneven"] = noise + y * np.where(source < "c", 1.8, 0.6)  # ahead, on two of the four
+    table = standings(scores)
+    assert table["auc"]["uneven"] > table["auc"]["even"] + 0.01
+    assert table["close"][["uneven", "even"]].all()
+    assert standings(scores.drop(columns="uneven"))["close"].tolist() == [True, False]
+
+
+class Length:
+    """A student's own model: a plain class, whose `fit` returns nothing."""
+
+    def fit(self, texts, y):
+        self.sign = 1
+
+    def decision_function(self, texts):
+        return [self.sign * len(text) for text in texts]
+
+
+def test_a_plain_class_can_be_compared_blended_and_submitted(essays, tmp_path, capsys):
+    mine = Length()
+    table = compare({"mine": mine, "blend": Blend([mine, mine])}, essays)
+    assert table["auc"]["mine"] == table["auc"]["blend"] and not hasattr(mine, "sign")
+    make_submission(mine, data=paths.SAMPLE, out=tmp_path / "s.csv")
+    assert "ranked by Length." in capsys.readouterr().err
+
+
+def test_a_nan_score_names_its_model(essays):
+    class Broken(Length):
+        def fit(self, texts, y):
+            self.sign = np.nan
+
+    with pytest.raises(InputError, match="'second' must give each essay one finite score"):
+        compare({"first": Length(), "second": Broken()}, essays)
 
 
 class Fixed(BaseEstimator):

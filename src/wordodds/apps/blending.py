@@ -4,11 +4,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from wordodds._support.checks import as_column, as_texts
-from wordodds.apps.ranking import Ranker, ranks, scores_of
+from wordodds.apps.ranking import Ranker, fitted_copy, ranks, scores_of
 from wordodds.core.errors import InputError
 
 
@@ -17,7 +16,7 @@ class Blend(Ranker):
 
     Ranks, because one model's scores may be a hundred times as large as another's.
 
-    models: any scikit-learn models that take texts. Copies of them are fitted, as `models_`.
+    models: any models that take texts. Copies of them are fitted, as `models_`.
     weights: one for each model, or None for equal ones.
     """
 
@@ -28,7 +27,7 @@ class Blend(Ranker):
     def _learn(self, texts: list[str], generated: np.ndarray) -> None:
         """Fit every model on the same essays."""
         self._shares()  # so that a mistake shows before the slow part
-        self.models_ = [clone(model).fit(texts, generated) for model in self.models]
+        self.models_ = [fitted_copy(model, texts, generated) for model in self.models]
 
     def decision_function(
         self, texts: Iterable[str], prompts: Iterable | None = None

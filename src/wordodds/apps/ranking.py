@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 
 from wordodds._support.checks import as_column, as_texts
@@ -53,9 +54,21 @@ def some_humans(texts: list[str], generated: np.ndarray, most: int) -> list[str]
     return humans[:: len(humans) // most + 1]
 
 
-def scores_of(model: Any, texts: Any, prompts: Any = None) -> np.ndarray:
+def fitted_copy(model: Any, texts: Any, generated: Any) -> Any:
+    """The model may be a plain class, with no `get_params` and a `fit` that returns nothing."""
+    copy = clone(model, safe=False)
+    copy.fit(texts, generated)
+    return copy
+
+
+def scores_of(model: Any, texts: Any, prompts: Any = None, name: str = "") -> np.ndarray:
     """Any fitted model's score for each essay: the higher, the more like an LLM's."""
     scores = np.asarray(_for_second_class(model, texts, prompts), float)
+    if scores.shape != (len(texts),) or not np.isfinite(scores).all():
+        raise InputError(
+            f"The model {name or type(model).__name__!r} must give each essay one finite score, "
+            "and no NaN."
+        )
     return scores if meaning(getattr(model, "classes_", [0, 1])[-1]) else -scores
 
 

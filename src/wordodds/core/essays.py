@@ -26,14 +26,14 @@ def read_competition(folder: str | Path, name: str = "train_essays.csv") -> pd.D
 
 
 def load_training_essays(
-    folder: str | Path, extra: Iterable[str | Path] = (), find_extra: bool = True
+    folder: str | Path | None = None, extra: Iterable[str | Path] = (), find_extra: bool = True
 ) -> pd.DataFrame:
     """The competition's essays, then the extra ones found in the folder, then those in `extra`.
 
     `extra` names files, or Kaggle data sets in the folder as OWNER/SET or OWNER/SET/FILE.
     The columns are text, generated (0 or 1), prompt and source. Repeated essays are dropped.
     """
-    folder = Path(folder)
+    folder = Path(folder or paths.data_folder())
     competition = _labelled(paths.COMPETITION.require(folder), "train_essays.csv", is_extra=False)
     competition["prompt"] = competition["prompt"].replace(_prompt_names(folder))
     files = paths.extra_essay_files(folder) if find_extra else []
