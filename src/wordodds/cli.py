@@ -161,11 +161,12 @@ def build(
     extra: Annotated[
         list[str] | None, Option(metavar="OWNER/SET", help="More essays on Kaggle. Repeatable.")
     ] = None,
+    no_extra: Annotated[bool, Option("--no-extra", help="Drop the last build's --extra.")] = False,
 ) -> None:
     """Write the self-contained submission notebook and walkthrough, ready to upload."""
     from wordodds.apps.kaggle.build import build
 
-    build(out, user, method, language_model, extra or ())
+    build(out, user, method, language_model, extra or ([] if no_extra else None))
 
 
 def main(arguments: list[str] | None = None) -> None:

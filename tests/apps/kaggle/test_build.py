@@ -71,7 +71,7 @@ def test_each_folder_meets_kaggles_rules(tmp_path, name):
         "enable_internet": False,
         "competition_sources": ["llm-detect-ai-generated-text"],
         "dataset_sources": ["thedrcat/daigt-v2-train-dataset"],
-    }
+    } | ({"kernel_sources": []} if name == "submission" else {})
     assert len(list((tmp_path / name).iterdir())) == 2
     data = (tmp_path / name / metadata["code_file"]).read_bytes()
     assert data.isascii() and len(data) < 1_000_000
@@ -100,11 +100,12 @@ def test_the_walkthrough_is_notebooks_01_to_11_and_nothing_after(tmp_path, cours
     course("00_whole.ipynb", new_markdown_cell("# Alone"))
     course("01_first.ipynb", new_markdown_cell("# One"), new_code_cell("path", metadata=HOME_ONLY))
     build(tmp_path)
-    one, eleven = cells_of(tmp_path, "walkthrough")[2:]
+    one, eleven, end = cells_of(tmp_path, "walkthrough")[2:]
     assert (one.source, eleven.source, eleven.outputs) == ("# One", "model = 'é'", [])
+    assert end.source.startswith("# Conclusion")
     course("11_last.ipynb", new_code_cell("newer"))
     build(tmp_path)
-    assert cells_of(tmp_path, "walkthrough")[-1].source == "newer"
+    assert cells_of(tmp_path, "walkthrough")[-2].source == "newer"
 
 
 def test_links_to_the_projects_files_become_text(tmp_path, course):
@@ -112,7 +113,7 @@ def test_links_to_the_projects_files_become_text(tmp_path, course):
     links = "[two](02_data.ipynb#top), [`docs`](../docs/kaggle.md), "
     course("01_first.ipynb", new_markdown_cell(links + kept))
     build(tmp_path)
-    assert cells_of(tmp_path, "walkthrough")[-1].source == "two, `docs`, " + kept
+    assert cells_of(tmp_path, "walkthrough")[-2].source == "two, `docs`, " + kept
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -126,7 +127,8 @@ def test_a_new_build_renews_the_package_and_keeps_all_else(tmp_path, course, mon
         notebook.metadata.mine = 1
 
     mine = edit(tmp_path, name, change)
-    settings = metadata_of(tmp_path, name) | {"dataset_sources": ["ada/more"], "enable_gpu": True}
+    settings = metadata_of(tmp_path, name) | {"enable_gpu": True}
+    settings["dataset_sources"].append("ada/more")
     (tmp_path / name / "kernel-metadata.json").write_text(json.dumps(settings))
     monkeypatch.setattr(built_cells, "UNPACK", built_cells.UNPACK + "  # newer")
     build(tmp_path, "ada")
@@ -138,7 +140,7 @@ def test_a_new_build_renews_the_package_and_keeps_all_else(tmp_path, course, mon
 
 
 @pytest.mark.parametrize(
-    ("cell", "options"), [(3, {"method": "blend"}), (3, {"extra": ["ada/more"]}), (1, {})]
+    ("cell", "options"), [(3, {"method": "blend"}), (5, {"extra": ["ada/more"]}), (1, {})]
 )
 def test_a_build_that_would_lose_an_edit_is_refused(tmp_path, course, cell, options):
     build(tmp_path)
@@ -157,6 +159,60 @@ def test_options_attach_their_inputs_and_are_remembered(tmp_path, course):
     assert settings["kernel_sources"] == [metadata_of(tmp_path, "model")["id"]]
     assert metadata_of(tmp_path, "model")["enable_internet"] and not settings["enable_internet"]
     assert "SecondOpinion(" in cells[3].source and "['ada/more/a.csv']" in cells[-1].source
+
+
+def test_the_walkthrough_has_no_exercises(tmp_path):
+    build(tmp_path)
+    text = "\n".join(cell.source for cell in cells_of(tmp_path, "walkthrough"))
+    assert not re.search("Your turn|your code here|<summary>Solution|exercises import", text)
+
+
+def inputs_of(out):
+    """The sets that the submission reads, the further ones attached, and the notebooks attached."""
+    settings = metadata_of(out, "submission")
+    read = re.search(r"extra=(.*?\])", cells_of(out, "submission")[-1].source)[1]
+    return eval(read), settings["dataset_sources"][1:], settings["kernel_sources"]
+
+
+def test_extra_essays_come_and_go_around_an_edited_model(tmp_path, course, wordodds):
+    build(tmp_path)
+    edit(tmp_path, "submission", lambda n: n.cells[3].update(source="model = Mine()"))
+    for options, sets in [
+        (["--extra", "ada/mroe"], ["ada/mroe"]),
+        (["--extra", "ada/more", "--extra", "bo/b"], ["ada/more", "bo/b"]),
+        ([], ["ada/more", "bo/b"]),
+        (["--no-extra"], []),
+    ]:
+        assert wordodds("kaggle", "build", "--out", tmp_path, *options).code == 0
+        assert inputs_of(tmp_path) == (sets, sets, [])
+        assert cells_of(tmp_path, "submission")[3].source == "model = Mine()"
+
+
+def test_the_attached_model_follows_the_user_and_the_method(tmp_path, course):
+    build(tmp_path, "bob")
+    for options, kernels in [
+        ({"method": "blend"}, ["bob/wordodds-model"]),
+        ({"user": "cy"}, ["cy/wordodds-model"]),
+        ({"method": "detector"}, []),
+        ({"user": "di"}, []),
+        ({"method": "blend"}, ["di/wordodds-model"]),
+    ]:
+        build(tmp_path, **options)
+        assert inputs_of(tmp_path)[2] == kernels
+
+
+@pytest.mark.parametrize(
+    ("gone", "inputs"),
+    [
+        ("wordodds-submission.ipynb", ([], [], [])),
+        ("kernel-metadata.json", (["ada/more"], ["ada/more"], ["ada/wordodds-model"])),
+    ],
+)
+def test_the_notebook_and_its_settings_agree_after_either_is_gone(tmp_path, course, gone, inputs):
+    build(tmp_path, "ada", "blend", extra=["ada/more"])
+    (tmp_path / "submission" / gone).unlink()
+    build(tmp_path)
+    assert inputs_of(tmp_path) == inputs
 
 
 def test_a_path_with_spaces_gets_quotes_that_cmd_knows(tmp_path, course, capsys):

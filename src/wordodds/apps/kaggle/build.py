@@ -1,4 +1,7 @@
-"""`kaggle build`: write the notebooks to upload, and never lose what the user has done to them."""
+"""`kaggle build`: write the notebooks to upload, and never lose what the user has done to them.
+
+The submission notebook alone remembers the options. The inputs in its settings follow from them.
+"""
 
 import json
 import os
@@ -10,7 +13,7 @@ from typing import Any
 
 from wordodds._support.files import check_output, replacing
 from wordodds._support.report import printable, say
-from wordodds.apps.kaggle import cells as notebooks
+from wordodds.apps.kaggle import cells
 from wordodds.apps.kaggle.cells import Cell, checksum, is_untouched_package, read_notebook
 from wordodds.apps.language_model.network import DEFAULT_MODEL
 from wordodds.core import paths
@@ -18,8 +21,10 @@ from wordodds.core.errors import InputError
 
 MAX_BYTES = 1_000_000
 NO_USER = "YOUR-USER-NAME"
+SETTINGS = "kernel-metadata.json"
 DEFAULT_OPTIONS = {"method": "detector", "language_model": DEFAULT_MODEL, "extra": []}
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+AFRESH = "Move it aside, build again with all your options, and copy your changes over."
 
 Json = dict[str, Any]
 
@@ -29,41 +34,50 @@ def build(
     user: str | None = None,
     method: str | None = None,
     language_model: str | None = None,
-    extra: Sequence[str] = (),
+    extra: Sequence[str] | None = None,
 ) -> None:
     """Write a folder for each notebook. What is not given stays as the last build had it."""
-    _check_names(user, language_model, extra)
+    _check_names(user, language_model, extra or ())
     out = Path(out).expanduser()
-    submission = _file(out, "submission")
-    before = DEFAULT_OPTIONS | _record(_saved(submission)).get("options", {})
-    options: Json = {
-        "method": str(method or before["method"]),
-        "language_model": language_model or before["language_model"],
-        "extra": list(dict.fromkeys([*before["extra"], *extra])),
-    }
-    blends = options["method"] == "blend"
-    if language_model and not blends:
+    files = {n: out / n / f"wordodds-{n}.ipynb" for n in ("submission", "model", "walkthrough")}
+    before = DEFAULT_OPTIONS | _record(_saved(files["submission"])).get("options", {})
+    given = {"method": method, "language_model": language_model, "extra": extra}
+    options = before | {name: value for name, value in given.items() if value is not None}
+    if language_model and options["method"] != "blend":
         raise InputError("--language-model goes with --method blend.")
 
-    cells = {"model": notebooks.fetching_cells(options["language_model"])} if blends else {}
-    cells["submission"] = notebooks.submission_cells(**options)
-    if walkthrough := notebooks.walkthrough_cells():
-        cells["walkthrough"] = walkthrough
-    else:
+    old, new = cells.notebooks(**before), cells.notebooks(**options)
+    if options["method"] != "blend":
+        del new["model"]
+    if not new["walkthrough"]:
+        del new["walkthrough"]
         say("No walkthrough: it is made from notebooks/, which only a clone of the project has.")
+    notebooks = {name: _notebook(files[name], old[name], new[name]) for name in new}
+    _record(notebooks["submission"])["options"] = options
+    settings = {name: _settings(file) for name, file in files.items()}
+    owners = [kernel["id"].split("/")[0] for kernel in settings.values()]
+    user = user or next((owner for owner in owners if owner != NO_USER), NO_USER)
+    attached = _inputs(before, settings["model"]["id"])
+    for kernel in settings.values():
+        kernel["id"] = f"{user}/{kernel['id'].split('/')[-1]}"
+    for kind, wanted in _inputs(options, settings["model"]["id"]).items():
+        # Without its notebook, nothing tells the last build's inputs from the user's own.
+        listed = settings["submission"].get(kind, []) if files["submission"].exists() else []
+        own = [name for name in listed if name not in attached[kind]]
+        settings["submission"][kind] = list(dict.fromkeys(wanted + own))
 
-    files, kernels = {}, {}
-    for name, fresh in cells.items():
-        file = _file(out, name)
-        files[file] = _notebook(file, fresh, {} if name == "walkthrough" else options)
-        metadata = _metadata(file, user, online=name == "model")
-        kernels[file] = metadata["id"]
-        if name == "submission":
-            _attach(metadata, "dataset_sources", ["/".join(e.split("/")[:2]) for e in extra])
-            _attach(metadata, "kernel_sources", [kernels[_file(out, "model")]] if blends else [])
-        files[file.with_name("kernel-metadata.json")] = metadata
-    _write_all(files)
-    _say_what_next(kernels)
+    _write_all(
+        {files[name]: notebooks[name] for name in new}
+        | {files[name].with_name(SETTINGS): settings[name] for name in new}
+    )
+    _say_what_next({files[name]: settings[name]["id"] for name in new})
+
+
+def _inputs(options: Json, model_kernel: str) -> dict[str, list[str]]:
+    """What the submission must have attached."""
+    sets = ["/".join(name.split("/")[:2]) for name in options["extra"]]
+    kernels = [model_kernel] if options["method"] == "blend" else []
+    return {"dataset_sources": [paths.DAIGT.slug, *sets], "kernel_sources": kernels}
 
 
 def _check_names(user: str | None, language_model: str | None, extra: Sequence[str]) -> None:
@@ -78,10 +92,6 @@ def _check_names(user: str | None, language_model: str | None, extra: Sequence[s
             )
 
 
-def _file(out: Path, name: str) -> Path:
-    return out / name / f"wordodds-{name}.ipynb"
-
-
 def _saved(file: Path) -> Json:
     """The notebook that is there, or else a blank one."""
     metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
@@ -90,8 +100,8 @@ def _saved(file: Path) -> Json:
 
 
 def _record(notebook: Json) -> Json:
-    """What the last build noted in a notebook: its options, and a checksum of its cells."""
-    return notebook["metadata"].get("wordodds", {})
+    """What the builds note in a notebook: the options, and a checksum of the cells as built."""
+    return notebook["metadata"].setdefault("wordodds", {})
 
 
 def _cells_checksum(cells: list[Cell]) -> str:
@@ -99,30 +109,32 @@ def _cells_checksum(cells: list[Cell]) -> str:
     return checksum([[cell["source"], cell["metadata"], cell.get("outputs")] for cell in own])
 
 
-def _notebook(file: Path, fresh: list[Cell], options: Json) -> Json:
-    """The fresh cells, unless the user has changed the old ones. Then only the package is new."""
+def _notebook(file: Path, old: list[Cell], new: list[Cell]) -> Json:
+    """The new cells. If the user has changed the notebook, only those that must be renewed."""
     notebook = _saved(file)
     record = _record(notebook)
     if not file.exists() or record.get("cells") == _cells_checksum(notebook["cells"]):
-        notebook["metadata"]["wordodds"] = {"options": options, "cells": _cells_checksum(fresh)}
-        return notebook | {"cells": fresh, "nbformat_minor": 4}
+        record["cells"] = _cells_checksum(new)
+        return notebook | {"cells": new, "nbformat_minor": 4}
 
-    aside = "Move it aside, build again, and copy your changes over"
-    if record.get("options", options and DEFAULT_OPTIONS) != options:
-        raise InputError(f"These options would overwrite your changes to {file}. {aside}.")
-    old_packages = list(filter(is_untouched_package, notebook["cells"]))
-    for package in filter(is_untouched_package, fresh):
-        if not old_packages:
-            raise InputError(f"{file} has no untouched package cell to renew. {aside}.")
-        for cell in old_packages:
-            cell["source"] = package["source"]
-    say(f"Keeping your changes to {file}: only the package in it is renewed.")
+    for was, fresh in zip(old, new, strict=True):
+        if is_untouched_package(fresh):
+            stale = list(filter(is_untouched_package, notebook["cells"]))
+        elif was != fresh:
+            stale = [cell for cell in notebook["cells"] if cell["source"] == was["source"]]
+        else:
+            continue
+        if not stale:
+            raise InputError(f"This build must renew a cell that you changed in {file}. {AFRESH}")
+        stale[0]["source"] = fresh["source"]
+    say(f"Keeping your changes to {file}.")
     return notebook
 
 
-def _metadata(file: Path, user: str | None, online: bool) -> Json:
-    """The settings that `kaggle kernels push` reads. Those already in the folder win."""
-    metadata: Json = {
+def _settings(file: Path) -> Json:
+    """What `kaggle kernels push` reads. The settings already in the folder win."""
+    online = file.parent.name == "model"
+    settings: Json = {
         "id": f"{NO_USER}/{file.stem}",
         "title": file.stem.replace("-", " "),
         "code_file": file.name,
@@ -134,20 +146,12 @@ def _metadata(file: Path, user: str | None, online: bool) -> Json:
         "competition_sources": [] if online else [paths.COMPETITION.slug],
         "dataset_sources": [] if online else [paths.DAIGT.slug],
     }
-    if (saved := file.with_name("kernel-metadata.json")).exists():
+    if (saved := file.with_name(SETTINGS)).exists():
         try:
-            metadata = {"id": metadata["id"]} | json.loads(saved.read_bytes())
+            return settings | json.loads(saved.read_bytes())
         except (ValueError, TypeError):
             raise InputError(f"{saved} is not valid JSON. Mend it or delete it.") from None
-    if user:
-        metadata["id"] = f"{user}/{metadata['id'].split('/')[-1]}"
-    return metadata
-
-
-def _attach(metadata: Json, kind: str, sources: list[str]) -> None:
-    if sources:
-        kept = [name for name in metadata.get(kind, []) if not name.startswith(NO_USER)]
-        metadata[kind] = list(dict.fromkeys(kept + sources))
+    return settings
 
 
 def _write_all(files: dict[Path, Json]) -> None:

@@ -16,6 +16,7 @@ from wordodds.core.errors import InputError
 Cell = dict[str, Any]
 
 COURSE = paths.PACKAGE.parents[1] / "notebooks"
+NOT_PUBLISHED = {"home-only", "your-turn", "exercise", "solution"}  # tags of the lessons' cells
 FOLDED = {"_kg_hide-input": True, "jupyter": {"source_hidden": True}}
 CODE_OR_RELATIVE_LINK = re.compile(r"(`+)[^`]+\1|!?\[([^\[\]]*)\]\((?!\w+:|#)[^)\s]+\)")
 
@@ -33,8 +34,8 @@ zipfile.ZipFile(io.BytesIO(base64.b64decode(ZIPPED))).extractall(WORDODDS)
 sys.path.insert(0, WORDODDS)'''
 ABOUT_MODEL = """## The model
 
-To submit an idea of your own, edit the next cell. `model` can be any scikit-learn model that \
-takes texts, and you can import anything that the course does:
+To submit an idea of your own, edit the next cell. `model` can be any model that takes texts, \
+and you can import anything that the course does:
 
 ```python
 from sklearn.pipeline import make_pipeline
@@ -58,6 +59,11 @@ dummy essays; when you submit, Kaggle runs the notebook again on the hidden ones
 SUBMIT = """from wordodds.apps.submission import make_submission
 
 make_submission(model, extra={!r}).head()"""
+CONCLUSION = """# Conclusion
+
+Naive Bayes is three steps: count, smooth, score. Counting phrases, and learning from the test \
+essays too, made it a detector that runs in seconds. Holding out whole prompts and generators \
+showed which gains were real. It ranks essays; none of its scores is evidence against a student."""
 ABOUT_FETCH = """# The language model, for a notebook that has no internet
 
 Run this once with the internet **on**, and save a version. Its output is then an input that the \
@@ -69,15 +75,18 @@ for kind in AutoTokenizer, AutoModelForCausalLM:
     kind.from_pretrained(name, trust_remote_code=False).save_pretrained(name.split("/")[-1])"""
 
 
-def submission_cells(method: str, language_model: str, extra: list[str]) -> list[Cell]:
-    return [
+def notebooks(method: str, language_model: str, extra: list[str]) -> dict[str, list[Cell]]:
+    """The cells of each notebook, in the order to run them."""
+    fetching = [_markdown(ABOUT_FETCH), _code(FETCH.format(language_model))]
+    submission = [
         _markdown(f"# Naive Bayes detects LLM-written essays\n\n{ABOUT}"),
         package_cell(),
         _markdown(ABOUT_MODEL),
         _code(MODELS[method].format(language_model), tags=["model"]),
         _markdown(ABOUT_SUBMIT),
-        _code(SUBMIT.format(extra)),
+        _code(SUBMIT.format(list(extra))),
     ]
+    return {"model": fetching, "submission": submission, "walkthrough": walkthrough_cells()}
 
 
 def walkthrough_cells() -> list[Cell]:
@@ -89,18 +98,14 @@ def walkthrough_cells() -> list[Cell]:
     cells = [_markdown(f"{title}\n\n{ABOUT}"), package_cell()]
     for lesson in lessons:
         for cell in read_notebook(lesson)["cells"]:
-            if "home-only" in cell["metadata"].get("tags", []):
+            if NOT_PUBLISHED.intersection(cell["metadata"].get("tags", [])):
                 continue
             if cell["cell_type"] == "code":
                 cells.append(_code(cell["source"], **cell["metadata"]))
             else:  # the project's other files are not on Kaggle, so a link to one becomes its text
                 text = CODE_OR_RELATIVE_LINK.sub(lambda m: m[0] if m[1] else m[2], cell["source"])
                 cells.append(_markdown(text))
-    return cells
-
-
-def fetching_cells(language_model: str) -> list[Cell]:
-    return [_markdown(ABOUT_FETCH), _code(FETCH.format(language_model))]
+    return [*cells, _markdown(CONCLUSION)]
 
 
 def package_cell() -> Cell:
