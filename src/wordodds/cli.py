@@ -2,14 +2,13 @@
 
 import io
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
 
-from wordodds._support.report import say
+from wordodds._support.report import narrating, say
 from wordodds.core.errors import InputError
 
 app = typer.Typer(
@@ -27,7 +26,7 @@ SavedModel = Annotated[Path, Argument(help="A model saved by `train`.")]
 Text = Annotated[
     list[str] | None, Option(metavar="COL", help="A text column's name or number. Repeatable.")
 ]
-Label = Annotated[str | None, Option(metavar="COL", help="The label column's name or number.")]
+Label = Annotated[list[str] | None, Option(metavar="COL", help="The label column, likewise.")]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="The file's encoding, if misread.")]
 Header = Annotated[
     bool | None, Option("--header/--no-header", help="Whether the first row names the columns.")
@@ -35,12 +34,7 @@ Header = Annotated[
 ModelName = Annotated[
     str | None, Option(metavar="NAME", help="For blend: a Hugging Face model's name or folder.")
 ]
-
-
-class Method(StrEnum):
-    detector = "detector"
-    textbook = "textbook"
-    blend = "blend"
+Method = Literal["detector", "textbook", "blend"]
 
 
 @app.command()
@@ -51,7 +45,7 @@ def submission(
         list[Path] | None, Option(metavar="FILE", help="More labelled essays.")
     ] = None,
     no_extra: Annotated[bool, Option("--no-extra", help="Skip the folder's extra essays.")] = False,
-    method: Annotated[Method, Option(help="The model to train.")] = Method.detector,
+    method: Annotated[Method, Option(help="The model to train.")] = "detector",
     language_model: ModelName = None,
     adapt: Annotated[bool, Option(help="Learn from the test essays' texts too.")] = True,
     out: Annotated[Path, Option(metavar="FILE", help="Where to write.")] = Path("submission.csv"),
@@ -77,7 +71,7 @@ def train(
     """Learn from a file of labelled texts and save the model."""
     from wordodds.apps.classifier.commands.train import train
 
-    train(file, out, text=text or [], label=label, encoding=encoding, header=header)
+    train(file, out, text=text or [], label=label or [], encoding=encoding, header=header)
 
 
 @app.command()
@@ -88,6 +82,7 @@ def predict(
     like: Annotated[
         Path | None, Option(metavar="CSV", help="A sample submission, whose layout to write.")
     ] = None,
+    answer: Annotated[Literal["label", "probability"] | None, Option(help="For --like.")] = None,
     text: Text = None,
     encoding: Encoding = None,
     header: Header = None,
@@ -96,10 +91,13 @@ def predict(
     from wordodds.apps.classifier.commands.like import predict_like
     from wordodds.apps.classifier.commands.predict import predict
 
+    reading = {"text": text or [], "encoding": encoding, "header": header}
     if like:
-        predict_like(model, file, like, out, text or [], encoding=encoding, header=header)
+        predict_like(model, file, out, like, answer, **reading)
+    elif answer:
+        raise InputError("--answer goes with --like.")
     else:
-        predict(model, file, out, text or [], encoding=encoding, header=header)
+        predict(model, file, out, **reading)
 
 
 @app.command()
@@ -107,6 +105,7 @@ def evaluate(
     file: LabelledFile,
     text: Text = None,
     label: Label = None,
+    model: Annotated[Path | None, Option(help="Score this saved model instead.")] = None,
     folds: Annotated[int, Option(metavar="K", help="The number of folds.")] = 5,
     group: Annotated[str | None, Option(metavar="COL", help="Hold out whole groups.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
@@ -119,8 +118,10 @@ def evaluate(
     """Cross-validate on a file of labelled texts."""
     from wordodds.apps.classifier.commands.evaluate import evaluate
 
-    columns = {"text": text or [], "label": label, "group": group}
-    evaluate(file, folds, as_json, mistakes, **columns, encoding=encoding, header=header)
+    if model and group:
+        raise InputError("--group is for cross-validation, and does not go with --model.")
+    columns = {"text": text or [], "label": label or [], "group": group}
+    evaluate(file, model, folds, as_json, mistakes, **columns, encoding=encoding, header=header)
 
 
 @app.command()
@@ -174,7 +175,8 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal can show every word
     try:
-        app(arguments, prog_name="wordodds")
+        with narrating():
+            app(arguments, prog_name="wordodds")
     except (InputError, OSError) as error:
         say(f"Error: {error}")
         sys.exit(1)

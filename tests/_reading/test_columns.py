@@ -6,8 +6,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from wordodds._reading.guessing import find_column, text_columns, tidy_labels
+from wordodds._reading.guessing import find_column, text_columns
 from wordodds._reading.table import Table
+from wordodds._support.labels import tidy_labels
 from wordodds.core.columns import read_labelled
 from wordodds.core.errors import InputError
 
@@ -18,6 +19,9 @@ COLUMNS = {
     "more": [f"and here is some more on {n}" for n in range(30)],
     "chinese": [f"送餐很快味道好{n}" for n in range(30)],
     "word": [f"word{n}" for n in range(30)],
+    "template": ["I have an issue with it", "Please help me with this"] * 15,
+    "sparse": [""] * 20 + [f"Closed on call {n}" for n in range(10)],
+    "thai": [f"ส่งของช้ามากเลย{n}" for n in range(30)],
     "tag": ["good", "bad", "bad"] * 10,
     "digit": ["0", "1"] * 15,
     "date": ["2020-01-01", "2020-01-02"] * 15,
@@ -53,6 +57,10 @@ def write(tmp_path):
         ({"a": "url", "b": "date", "authors": "person", "c": "tag", "d": "prose"}, ["d"]),
         ({"headline": "prose", "c": "tag", "short_body": "more"}, ["headline", "short_body"]),
         ({"a": "word", "b": "chinese", "c": "tag"}, ["b"]),
+        ({"label": "tag", "Description": "template", "Outcome": "sparse"}, ["Description"]),
+        ({"Issue": "template", "Resolution": "sparse", "label": "tag"}, ["Issue"]),
+        ({"product": "prose", "review": "thai", "c": "tag"}, ["review"]),
+        ({"product": "prose", "review": "word", "c": "tag"}, ["review"]),
         ({"a": "tag", "b": "word"}, ["b"]),
         ({"id": "word", "text_": "prose", "author": "tag"}, ["text"]),
         ({"shop": "digit", "shop_sentiment": "tag", "text_": "prose"}, ["text"]),
@@ -87,17 +95,16 @@ def test_given_columns_are_joined_and_unlabelled_rows_counted(write, capsys):
     assert "1 row(s) without a label" in "".join(capsys.readouterr())
 
 
-def test_a_label_on_one_row_is_pointed_out(write, capsys):
-    read_labelled(write("text,label\na,ham\nb,ham\nc,hma\n"))
-    assert "one row only, such as 'hma'" in "".join(capsys.readouterr())
-
-
 @pytest.mark.parametrize(
     "text, options, cause",
     [
         ("text,label\n", {}, "no rows"),
         ("text,label\n,a\n,b\n", {}, "no text"),
         ('text,label\na,"{""x"": 1}"\nb,"{""x"": 0}"\n', {}, "objects or lists"),
+        ('text,label\na,x\nb,y\nc,"{""choices"": [""x"", ""y""]}"\n', {}, "several labels"),
+        ("text,label\na,x\nb,y\nc,y#x\n", {}, "several labels, such as 'y#x'"),
+        ("text,label,answer\na,x,accept\nb,y,reject\n", {}, "rejected"),
+        ('data,label\n"{""text"": ""Hi, you""}",x\n', {}, "nested objects"),
         ("text,label\na,\nb,\n", {}, "0 different labels"),
         ("text,label\na,b\n", {"text": ["1"], "label": "text"}, "both"),
         ("text,text,label\na,b,c\n", {"text": ["text"]}, r"text \(1\), text \(2\)"),
@@ -121,10 +128,25 @@ def test_labels_take_their_commonest_spelling():
     assert tidy_labels(["cafe\u0301", "café", "café", " "]) == ["café"] * 3 + [""]
 
 
-def test_missing_labels_are_no_class_but_stay_as_texts(write):
-    words = ["NA", "NaN", "n/a", "#N/A", "null", "?", "None"]
+def test_missing_labels_are_no_class_but_stay_as_texts(write, capsys):
+    words = ["NA", "NaN", "n/a", "#N/A", "null", "?", "\\N", "None"]
     data = read_labelled(write("text,label\n" + "".join(f"{w},{w}\n{w},x\n" for w in words)))
     assert set(data.labels) == {"x", "None"} and set(data.texts) == set(words)
+    said = capsys.readouterr().err
+    assert '7 row(s) without a label: "NA" 1, "NaN" 1' in said and "real class, rename" in said
+
+
+def test_labels_that_only_look_joined_or_listed_stay(write):
+    labels = ["C", "C++", "C#", "[deleted]", "a,b"]
+    rows = pd.DataFrame({"text": "Hello", "label": labels})
+    assert read_labelled(write(rows.to_csv(index=False))).labels == labels
+
+
+@pytest.mark.parametrize("kind", ["csv", "json", "parquet"])
+def test_a_list_of_one_label_is_that_label(tmp_path, kind):
+    rows = pd.DataFrame({"text": list("abc"), "label": [["x"], ["y"], []]})
+    getattr(rows, f"to_{kind}")(tmp_path / f"d.{kind}")
+    assert read_labelled(tmp_path / f"d.{kind}").labels == ["x", "y"]
 
 
 def test_a_file_sorted_by_its_labels_shows_them_all(write):

@@ -132,11 +132,47 @@ def test_unquoted_commas_beside_ids_are_an_error(first):
         parse(f"{first}\n1b,Hello, you\n2c,Yes, please, do\n")
 
 
-@pytest.mark.parametrize("texts", [['"Open', "middle", 'shut"'], ['"Hi" he said', "a\x85b", "\0"]])
+@pytest.mark.parametrize(
+    "texts", [['"Open', "middle", "never shut"], ['"Hi" he said', "a\x85b", "\0"]]
+)
 def test_stray_quotes_merge_no_rows_of_tabs_or_bare_lines(texts):
     rows = [["ham", text] for text in texts]
     assert parse("\n".join(map("\t".join, rows)))[1] == rows
     assert parse("\n".join(texts), "d.txt")[1] == [[text] for text in texts]
+
+
+@pytest.mark.parametrize("end", ["", "\t"])
+def test_quotes_that_could_join_whole_rows_are_asked_about(end):
+    with pytest.raises(InputError, match="line 2 may be a stray one"):
+        parse(f'id\ttext\n1\t"Open\n2\tmiddle\n3\ta screen of 12"\n4\tlast{end}\n')
+
+
+def test_a_doubled_quote_shows_that_a_tab_file_is_quoted():
+    rows = [["1", "one\nand\ta tab"], ["2", 'say "hi"']]
+    written = pd.DataFrame(rows, columns=["id", "text"]).to_csv(sep="\t", index=False)
+    assert parse(written)[1] == rows
+
+
+@pytest.mark.parametrize("header", [None, True, False])
+def test_a_usual_name_among_the_data_makes_no_titles(header):
+    text = "question,type\nWhat is it,what\nWhy is it blue,description\nWho is it,who\n"
+    assert len(parse(text, header=header)[1]) == 3 + (header is False)
+
+
+def test_saying_where_the_header_is_switches_the_titles_off():
+    assert parse("Only this,\n" + BODY, header=False)[1] == [["Only this", ""], *ROWS]
+
+
+def test_a_narrow_title_of_several_cells_is_skipped():
+    assert parse("Exported,May\nKey,Message,Spam\n7,Hello,no\n")[1] == [["7", "Hello", "no"]]
+
+
+def test_a_surveys_second_header_is_named():
+    answers = "".join(f"2025-03-0{n},It went well,yes\n" for n in range(1, 6))
+    survey = "Start,Q1,Q2\nStart Date,How did it go?,Again?\n" + answers
+    with pytest.raises(InputError, match="line 2 looks like a second header"):
+        parse(survey)
+    assert len(parse(survey, header=True)[1]) == 6
 
 
 def test_an_unquoted_tab_file_is_blamed_for_its_real_fault():
@@ -149,6 +185,9 @@ def test_an_unquoted_tab_file_is_blamed_for_its_real_fault():
     [
         ["Hello, world", "Yes, please", "No, thanks"],
         ["Well, well, well", "Plain", "It cost 1,000; too much"],
+        ["It cost 1,200 dollars", "Paid 2,500 for it", "Only 3,5 stars"],
+        ["ส่งของช้ามาก", "สินค้าคุณภาพดี"],
+        ["배송이 느려요", "품질이 좋아요"],
         ["Just one, with a comma"],
     ],
 )

@@ -3,11 +3,17 @@
 import gzip
 import io
 import json
+import uuid
 import zipfile
 
+import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from wordodds._reading import unpacking as module
 from wordodds.core.errors import InputError
@@ -46,6 +52,7 @@ FILES = {
     "d.parquet": FRAME.astype({"text": "category"}).to_parquet(),
     "d.csv.gz": gzip.compress(CSV[:30]) + gzip.compress(CSV[30:]),
     "d.zip": zipped({"a/": "", "a/d.csv": CSV, "README.md": "Hi", "__MACOSX/a/._d.csv": "x"}),
+    "license.zip": zipped({"license_reviews.csv": CSV, "LICENSE-MIT": "", "readme_en.txt": ""}),
     "xlsx.zip": zipped({"d.xlsx": workbook(data=FRAME)}),
 }
 
@@ -97,7 +104,7 @@ def test_untidy_utf8_is_still_utf8(read, text):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
 def test_accents_far_down_a_file_are_read(read, monkeypatch, encoding):
-    monkeypatch.setattr(module, "BLOCK", 64)
+    monkeypatch.setattr(module, "SAMPLE", 400)
     texts = ["plain"] * 40 + [f"Un très bon café à {n} euros" for n in range(70)]
     assert read("\n".join(["text", *texts]).encode(encoding))["text"].tolist() == texts
 
@@ -149,11 +156,12 @@ def test_other_sheets_are_mentioned(read, capsys):
         (b"__label__good a fine day\n", "fastText"),
         (b"Kind\tText\nd\tstring\nclass\t\ngood\ta fine day\n", "delete lines 2 and 3"),
         ("text\nхорошо\n".encode() + b"caf\xe9\n", "line 3 is not UTF-8"),
+        ("text\ncafé\n".encode() + b"caf\xc3\n", "line 3 is not UTF-8"),
         (b'{"text": ["a"], "label": ["b"]}', "orient="),
         (b'{"text": "a"}\n{"text": }\n', "line 2 is not valid JSON"),
         (b'{"text": "a"}\n[1]\n', "should be an object"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_junk_is_refused(read, data, cause):
     with pytest.raises(InputError, match=f"d.csv: .*{cause}"):
@@ -201,6 +209,69 @@ def test_a_workbook_gives_what_its_user_sees(read, tmp_path):
         hidden.append(["stale"])
     book.save(tmp_path / "d.xlsx")
     assert read_table(tmp_path / "d.xlsx").to_numpy().tolist() == [["one\r\ntwo"], ["three"]]
+
+
+def test_a_workbook_says_what_it_lacks(read, tmp_path, capsys):
+    book = openpyxl.Workbook()
+    for row in ["text", "label"], ["=1+1", "a"], [], ["two", "b"]:
+        book.active.append(row)
+    book.active.merge_cells("C1:D1")
+    book.save(tmp_path / "d.xlsx")
+    assert read_table(tmp_path / "d.xlsx")["text"].tolist() == ["=1+1", "two"]
+    said = capsys.readouterr().err
+    assert "no stored value" in said and "1 empty row(s)" in said
+    book.active.merge_cells("B2:B4")
+    book.save(tmp_path / "d.xlsx")
+    with pytest.raises(InputError, match="B2:B4 are merged"):
+        read_table(tmp_path / "d.xlsx")
+
+
+def test_unused_odd_columns_do_not_spoil_a_parquet_file(tmp_path):
+    key = uuid.UUID(int=7)
+    table = pa.Table.from_pandas(pd.DataFrame({"text": ["a"], "span": [pd.Interval(0, 1)]}))
+    tensor = pa.FixedShapeTensorArray.from_numpy_ndarray(np.ones((1, 2, 2)))
+    keys = pa.array([key.bytes], pa.uuid())
+    for name, column in {"tensor": tensor, "key": keys, "id": keys}.items():
+        table = table.append_column(name, column)
+    pq.write_table(table, tmp_path / "d.parquet")
+    assert read_table(tmp_path / "d.parquet").to_dict("list") == {"text": ["a"], "id": [str(key)]}
+
+
+def test_json_columns_may_differ_in_length(read):
+    data = b'{"note": {"1": "x"}, "text": {"0": "a", "1": "b", "2": "c"}}'
+    assert read(data, "d.json").to_numpy().tolist() == [["", "a"], ["x", "b"], ["", "c"]]
+
+
+WRITERS = {
+    "d.csv": lambda frame, path: frame.to_csv(path, index=False),
+    "semicolons.csv": lambda frame, path: frame.to_csv(path, sep=";", index=False),
+    "d.tsv": lambda frame, path: frame.to_csv(path, sep="\t", index=False),
+    "d.csv.gz": lambda frame, path: frame.to_csv(path, index=False),
+    "columns.json": lambda frame, path: frame.to_json(path),
+    "index.json": lambda frame, path: frame.to_json(path, orient="index"),
+    "records.json": lambda frame, path: frame.to_json(path, orient="records"),
+    "d.jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+    "d.xlsx": lambda frame, path: frame.to_excel(path, index=False),
+    "d.parquet": lambda frame, path: frame.to_parquet(path),
+}
+PIECES = ["good day", "description", "message", "NA", "1,200", "007", "=1", "é", "ช้า"]
+PIECES += [*" ,;|\t\n\"'\\", "\x85"]
+cell = st.lists(st.sampled_from(PIECES), min_size=1, max_size=4).map("".join).filter(str.strip)
+
+
+@pytest.mark.parametrize("name", WRITERS)
+@settings(max_examples=60)
+@given(
+    st.sampled_from([["text"], ["id", "text"], ["text", "label"], ["label", "review", "note"]]),
+    st.lists(st.tuples(cell, cell, cell), min_size=1, max_size=6),
+)
+def test_what_pandas_writes_comes_back_the_same_or_is_refused(tmp_path_factory, name, names, rows):
+    frame = pd.DataFrame([row[: len(names)] for row in rows], columns=names)
+    WRITERS[name](frame, path := tmp_path_factory.getbasetemp() / name)
+    try:
+        assert read_table(path).to_dict("list") == frame.to_dict("list")
+    except InputError as error:
+        assert name == "d.tsv" and "stray" in str(error)  # the one case that cannot be told
 
 
 def test_bytes_in_parquet_are_read_only_when_asked_for(read, capsys):

@@ -1,17 +1,19 @@
-"""What a cell looks like: a column's name, a number, a sentence or a label."""
+"""What a cell looks like: a column's name, a number or a sentence."""
 
 import re
 from collections.abc import Sequence
 
 from wordodds._support.labels import simplified
 
-TEXT_NAMES = {"text", "message", "sms", "review", "comment", "sentence", "tweet", "essay", "body"}
-TEXT_NAMES |= {"content", "title", "headline", "subject", "description", "summary"}
+BODY_NAMES = {"text", "message", "sms", "review", "comment", "sentence", "tweet", "essay", "body"}
+TEXT_NAMES = BODY_NAMES | {"content", "title", "headline", "subject", "description", "summary"}
 LABEL_NAMES = {"label", "class", "category", "generated", "target", "sentiment", "topic", "rating"}
-MISSING_LABELS = {"", "na", "nan", "n/a", "#n/a", "<na>", "null", "?"}
+KNOWN_NAMES = TEXT_NAMES | LABEL_NAMES | {"id"}
 
 NUMBER = re.compile(r"\s*[-+]?\d+([.,]\d*)?\s*")
-WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+")  # Chinese has no spaces
+STRUCTURE = re.compile(r"""\{\s*["'].*\}|\[\s*(["'{].*|[\d\s.,]*)\]""")  # an object or a list
+# Two characters of Chinese, Japanese or Korean say as much as a word, and so do five of Thai.
+WORD = re.compile(r"[\u3040-\ud7a3]{1,2}|[\u0e00-\u0eff]{1,5}|[^\s\u3040-\ud7a3]+")
 SENTENCE_WORDS = 3
 
 
@@ -33,9 +35,8 @@ def is_value(cell: str) -> bool:
 
 
 def is_sentence(cell: str) -> bool:
-    return len(WORD.findall(cell[:200])) >= SENTENCE_WORDS or bool(
-        re.search(r'[.,!?](\s|$)|"', cell)
-    )
+    has_punctuation = re.search(r'[.,!?](\s|$)|"', cell)
+    return bool(has_punctuation) or len(WORD.findall(cell[:200])) >= SENTENCE_WORDS
 
 
 def recurs(cells: Sequence[str]) -> bool:

@@ -10,13 +10,14 @@ from itertools import islice
 from statistics import fmean
 from typing import Any, TextIO
 
-from wordodds._reading.cells import filled, is_value, recurs
+from wordodds._reading.cells import extent, is_value, recurs
 from wordodds._reading.header import has_known_name
 from wordodds._support.checks import MAX_TEXT_BYTES
 from wordodds.core.errors import InputError
 
 NO_SEPARATOR = "\ud800"  # for a file of one column: half a character, which no text holds
 SAMPLE_ROWS = 200
+DOUBLED_QUOTE = re.compile(r'(^|\t)"[^"]*""', re.MULTILINE)  # only a program that quotes does that
 
 Lines = Iterator[tuple[int, list[str]]]  # each row, after the number of the line where it starts
 
@@ -30,8 +31,9 @@ def delimited_lines(
     separator = declared[1] if declared else _separator(head, expect)
     spaced = next((row[1][:1] == " " for row in _sample(head, separator) if row[1:]), False)
     lines = partial(_lines, text, bool(declared), delimiter=separator, skipinitialspace=spaced)
-    bare_lines = separator == NO_SEPARATOR and name.lower().endswith(".txt")
-    if bare_lines or (separator in ("\t", NO_SEPARATOR) and not _is_quoted(lines)):
+    # Files of tabs or of one column often have no quoting, and then a stray " would merge rows.
+    is_plain_text = separator == NO_SEPARATOR and name.lower().endswith(".txt")
+    if is_plain_text or (separator in ("\t", NO_SEPARATOR) and not _is_quoted(lines(), head)):
         return partial(lines, quoting=csv.QUOTE_NONE)
     return lines
 
@@ -46,22 +48,27 @@ def _lines(text: Callable[[], TextIO], skip: int, **dialect: Any) -> Lines:
         fault = "a text of over 10 MB, or " if "limit" in str(error) else ""
         raise InputError(
             f'line {line} has {fault}an unpaired quote ("); put the text in double quotes, not '
-            'single ones, and write each " in it twice'
+            'single ones, and write each " in it twice, not with a backslash'
         ) from error
 
 
-def _is_quoted(lines: Callable[..., Lines]) -> bool:
-    """Files of tabs or of one column often have no quoting, and then a stray " would merge rows.
-
-    Quotes count if they all pair up, unless they join lines that are each a whole row.
-    """
+def _is_quoted(lines: Lines, head: str) -> bool:
+    """Do the quotes all pair up? If a pair joins lines that could each be a row, ask."""
     try:
-        rows = sum(1 for _, row in lines() if row)
+        joining = [line for line, row in lines if _hides_a_row(row)]
     except InputError:
         return False
-    bare = (row for _, row in lines(quoting=csv.QUOTE_NONE) if row)
-    shapes = Counter((len(row), row[0] != "") for row in bare)
-    return len(shapes) > 1 or shapes.total() == rows or (1, True) in shapes
+    if joining and not DOUBLED_QUOTE.search(head):
+        raise InputError(
+            f'the quote (") on line {joining[0]} may be a stray one, or may join several lines '
+            "into one text; delete it, or save the table with commas"
+        )
+    return True
+
+
+def _hides_a_row(row: list[str]) -> bool:
+    later_lines = re.split(r"[\r\n]+", "\t".join(row))[1:]
+    return any(line.lstrip().count("\t") >= max(1, extent(row) - 1) for line in later_lines)
 
 
 def _separator(head: str, expect: Sequence[str]) -> str:
@@ -72,7 +79,7 @@ def _separator(head: str, expect: Sequence[str]) -> str:
 
 def _sample(head: str, separator: str) -> list[list[str]]:
     rows = csv.reader(io.StringIO(head, newline=""), delimiter=separator)
-    return [row for row in islice(rows, SAMPLE_ROWS) if filled(row)]
+    return [row for row in islice(rows, SAMPLE_ROWS) if extent(row)]
 
 
 def _fit(rows: list[list[str]], separator: str, expect: Sequence[str]) -> float:
@@ -85,8 +92,9 @@ def _fit(rows: list[list[str]], separator: str, expect: Sequence[str]) -> float:
         return 1 + even
     if len(split) <= len(rows) / 2 or (separator != "\t" and has_known_name(rows[0], expect)):
         return 0
-    # Prose has commas too, but with a space after them and no labels or numbers at either end.
-    spaced = fmean(row[1][:1] == " " for row in split) >= 0.5
+    # Prose has commas too, but before a space or in a number, and no labels or ids at either end.
+    in_prose = [bool(re.fullmatch(r". |\d\d", row[0][-1:] + row[1][:1])) for row in split]
     ends = [row[0] for row in split], [row[-1] for row in split]
     keyed = any(recurs(end) or all(map(is_value, end[1:] or end)) for end in ends)
-    return even if separator == "\t" or keyed or not spaced else 0
+    is_prose = separator != "\t" and in_prose[0] and fmean(in_prose) >= 0.5 and not keyed
+    return 0 if is_prose else even

@@ -8,15 +8,20 @@ from itertools import chain, islice
 from typing import Any, TextIO
 from zipfile import ZipFile
 
-from wordodds._reading.cells import filled
+import pyarrow as pa
+from pyarrow.parquet import ParquetFile
+
+from wordodds._reading.cells import KNOWN_NAMES, extent
 from wordodds._reading.delimited import Lines
-from wordodds._reading.header import KNOWN_NAMES
 from wordodds._reading.unpacking import AS_CSV, check_size
 from wordodds._support.labels import simplified
 from wordodds.core.errors import InputError
 
 KEY_RECORDS = 1000  # the JSON records whose keys become the columns
 ORANGE_TYPE = rb"(?:[cdst]|continuous|discrete|string|time)"
+NO_STORED_VALUE = re.compile(rb"</f>(<v ?/>|<v></v>)?</c>")
+MERGED_ROWS = re.compile(rb'<mergeCell ref="([A-Z]+(\d+):[A-Z]+(?!\2")\d+)"')
+NOT_PLAIN = re.compile("binary|extension|interval|list|map|struct|union")  # in an Arrow type
 UNREAD = {  # how a file begins -> what it is, and the way out
     rb"\xd0\xcf\x11\xe0": "it is an old Office file (.xls or .doc); save it as .xlsx or CSV",
     rb"%PDF|\{\\rtf|<\?xml|(?i:<!doctype html)": f"it is a document and not a table; {AS_CSV}",
@@ -36,57 +41,56 @@ def refuse_other_formats(data: bytes) -> None:
 
 
 def workbook_rows(data: bytes, note: Callable[[str], None]) -> list[tuple[int, list[str]]]:
-    """The filled rows of the longest visible sheet."""
-    import openpyxl
+    """The rows of the longest visible sheet."""
+    import openpyxl  # slow to import, and seldom needed
 
     archive = ZipFile(io.BytesIO(data))
     if "xl/workbook.xml" not in archive.namelist():
         raise InputError(f"it is a document or archive that holds no Excel sheet; {AS_CSV}")
     check_size(sum(entry.file_size for entry in archive.infolist()))
+    sheets = (archive.read(n) for n in archive.namelist() if re.match(r"xl/worksheets/\w+\.xml", n))
+    if as_typed := any(map(NO_STORED_VALUE.search, sheets)):
+        note("reading its formulas as typed, as they have no stored value; saving in Excel adds it")
     try:
-        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-        visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        for sheet in visible:
-            sheet.reset_dimensions()  # or one stray cell pads every row to its column
-        sheets = {s.title: [line for line in enumerate(s.values, 1) if line[1]] for s in visible}
+        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=not as_typed)
+        rows = {s.title: _sheet_rows(s) for s in book.worksheets if s.sheet_state == "visible"}
+        longest = max(rows, key=lambda title: len(rows[title]))
     except Exception as error:  # broken XML fails in many ways
         raise InputError("the workbook is damaged") from error
-    rows = {title: _sheet_rows(lines) for title, lines in sheets.items()}
-    longest = max(rows, key=lambda title: len(rows[title]), default="")
+    if merged := MERGED_ROWS.search(book[longest]._get_source().read()):
+        raise InputError(f"the cells {merged[1].decode()} are merged; unmerge them, and fill each")
     if others := [title for title in book.sheetnames if title != longest and rows.get(title, 1)]:
         note(f"reading the longest visible sheet, {longest}, and not {', '.join(others)}")
-    return rows.get(longest, [])
+    if rows[longest] and (empty := rows[longest][-1][0] - len(rows[longest])):
+        note(f"skipping {empty:,} empty row(s)")
+    return rows[longest]
 
 
-def _sheet_rows(lines: list[tuple[int, tuple]]) -> list[tuple[int, list[str]]]:
+def _sheet_rows(sheet: Any) -> list[tuple[int, list[str]]]:
     from openpyxl.utils.escape import unescape  # Excel writes a carriage return as _x000D_
 
-    rows = ((n, ["" if c is None else unescape(str(c)) for c in row]) for n, row in lines)
-    kept = [(number, row) for number, row in rows if filled(row)]
+    sheet.reset_dimensions()  # or one stray cell pads every row to its column
+    rows = (["" if cell is None else unescape(str(cell)) for cell in row] for row in sheet.values)
+    kept = [(number, row) for number, row in enumerate(rows, 1) if extent(row)]
     width = max((len(row) for _, row in kept[:KEY_RECORDS]), default=0)
     return [(number, row + [""] * (width - len(row))) for number, row in kept]
 
 
 def parquet_lines(data: bytes, expect: Sequence[str], note: Callable[[str], None]) -> Lines:
-    """The names, and then the rows. Lists and records are not read, nor bytes unless asked for."""
-    import pyarrow as pa
-    from pyarrow.parquet import ParquetFile
-
-    def is_read(field: Any) -> bool:
-        wanted = simplified(field.name) in KNOWN_NAMES.union(map(simplified, expect))
-        return not pa.types.is_nested(field.type) and (wanted or "binary" not in str(field.type))
-
+    """The names, and then the rows. A column that is not plain is read only if we know its name."""
+    wanted = KNOWN_NAMES.union(map(simplified, expect))
     try:
         file, size, line = ParquetFile(pa.py_buffer(data)), 0, 1
-        names = [field.name for field in file.schema_arrow if is_read(field)]
-        if unread := [name for name in file.schema_arrow.names if name not in names]:
+        odd = [field.name for field in file.schema_arrow if NOT_PLAIN.search(str(field.type))]
+        if unread := [name for name in odd if simplified(name) not in wanted]:
             note(f"leaving unread the lists, records or bytes in {', '.join(unread)}")
+        names = [name for name in file.schema_arrow.names if name not in unread]
         yield 0, names
         for batch in file.iter_batches(KEY_RECORDS, columns=names):
-            columns = [column.cast(pa.large_string()).fill_null("") for column in batch.columns]
+            columns = [batch[n] if n in odd else batch[n].cast(pa.large_string()) for n in names]
             size += sum(column.nbytes for column in columns)
             check_size(size)  # a repeated value is stored only once
-            rows = zip(*(column.to_pylist() for column in columns), strict=True)
+            rows = zip(*(map(_cell, column.to_pylist()) for column in columns), strict=True)
             yield from enumerate(map(list, rows), line)
             line += len(batch)
     except pa.ArrowException as error:
@@ -102,7 +106,7 @@ def json_lines(text: TextIO, note: Callable[[str], None]) -> Lines:
     for number, record in enumerate(chain(first, records), 1):
         if not record.keys() <= keys.keys():
             note(f"leaving unread the keys that none of the first {KEY_RECORDS:,} records has")
-        yield number, [_json_cell(record.get(key)) for key in keys]
+        yield number, [_cell(record.get(key)) for key in keys]
 
 
 def _json_records(text: TextIO) -> Iterator[dict]:
@@ -134,11 +138,18 @@ def _records_in(document: Any) -> list:
         if len(wrapped) > 1:
             raise InputError("it holds several arrays of records; save the one you want alone")
         return wrapped[0]
-    if parts and all(isinstance(part, dict) for part in parts):
-        if all(map(str.isdecimal, document)) and not all(map(str.isdecimal, parts[0])):
-            return parts  # the rows are the numbered ones, as with orient="index"
-        return [{name: cells.get(row) for name, cells in document.items()} for row in parts[0]]
-    return [_json_object(None if arrays == parts else document)]
+    if not parts or not all(isinstance(part, dict) for part in parts):
+        return [None if arrays == parts else document]
+    inner = dict.fromkeys(chain(max(parts, key=len), *parts))
+    if _like_names(inner) > _like_names(document):
+        return parts  # as with orient="index"
+    if _like_names(inner) == _like_names(document):
+        return [None]  # either could be the rows, so ask for records
+    return [{name: cells.get(row) for name, cells in document.items()} for row in inner]
+
+
+def _like_names(keys: dict) -> tuple[bool, bool]:
+    return not all(map(str.isdecimal, keys)), not KNOWN_NAMES.isdisjoint(map(simplified, keys))
 
 
 def _json_object(record: Any) -> dict:
@@ -150,8 +161,11 @@ def _json_object(record: Any) -> dict:
     return record
 
 
-def _json_cell(value: object) -> str:
+def _cell(value: object) -> str:
     if isinstance(value, str):
         return value
-    missing = value is None or value != value  # only NaN differs from itself
-    return "" if missing else json.dumps(value, ensure_ascii=False)
+    if value is None or value != value:  # only NaN differs from itself
+        return ""
+    if isinstance(value, list | dict | bool):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return value.decode() if isinstance(value, bytes) else str(value)

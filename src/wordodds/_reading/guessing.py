@@ -1,21 +1,21 @@
 """Which column of a table is the text, and which the label. docs/files.md has the rules."""
 
 import re
-import sys
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from wordodds._reading import cells
 from wordodds._reading.cells import is_sentence, is_stamp, last_word, recurs
 from wordodds._reading.table import HEAD_ROWS, Table
-from wordodds._support.labels import label_key, simplified
-from wordodds._support.report import printable, say
+from wordodds._support.checks import MAX_CLASSES
+from wordodds._support.labels import simplified
+from wordodds._support.report import printable
 from wordodds.core.errors import InputError
 
 ABOUT_NAMES = {"id", "index", "url", "link", "date", "time", "timestamp"}
 PERSON_NAMES = {"author", "authors", "user", "username"}
-STRUCTURE = re.compile(r"""\{\s*["'].*\}|\[\s*(["'{].*|[\d\s.,]*)\]""")  # an object or a list
+JOINER = re.compile(r"\s*[#,;|+]\s*")
+FORMULA = re.compile(r"=[A-Z]+[(\d]")
 FEW_ROWS = 20  # too few for labels to recur
 
 Sample = dict[str, list[str]]
@@ -33,48 +33,45 @@ def find_column(names: Iterable[str], *wanted: str | int) -> str:
     raise InputError(f"No column {' or '.join(map(str, wanted))}. {listed(names)}")
 
 
-def text_columns(table: Table, given: Sequence[str], remembered: Sequence[str]) -> list[str]:
+def text_columns(
+    table: Table, given: Sequence[str], remembered: Sequence[str] = (), taken: Sequence[str] = ()
+) -> list[str]:
     """The columns given, else those that a model learned from, else a guess."""
-
-    def fits(name: str) -> bool:
-        if simplified(name) not in map(simplified, table.names):
-            return False
-        place = table.names.index(find_column(table.names, name))
-        # A number says little about another file, so it counts only if it points at prose.
-        return not name.isdecimal() or is_prose([row[place] for row in table.head])
-
-    if given or (remembered and all(map(fits, remembered))):
-        columns = [find_column(table.names, name) for name in given or remembered]
-    else:
-        columns = guess_text(table)
-    say_choice(table, f"text from column {' + '.join(columns)}")
-    return columns
-
-
-def guess_text(table: Table, taken: Sequence[str] = ()) -> list[str]:
-    """The column of texts, or several that belong together, as a headline and its summary do."""
     sample = _sample(table.names, table.head, taken)
-    named = [name for name in sample if last_word(name) in cells.TEXT_NAMES]
-    wordy = [
-        name
-        for name, values in sample.items()
-        if re.search(r"[^\W\d]", "".join(values))
-        and last_word(name) not in cells.LABEL_NAMES | PERSON_NAMES
-    ]
-    prose = [name for name in wordy if is_prose(sample[name])]
-    found = (
-        [name for name in named if simplified(name) == "text"]
-        or [name for name in prose if not recurs(sample[name])]
-        or prose
-        or named
-        or [name for name in wordy if not recurs(sample[name])]
-        or wordy
-    )
-    together = all(name in prose and (name in named or name.isdecimal()) for name in found)
-    if len(found) == 1 or (found and together):
-        return found
+    prose = [name for name, values in sample.items() if _is_prose(values)]
+    # A number says little about another file, so it counts only if it points at prose.
+    usable = {simplified(name) for name in table.names if name in prose or not name.isdecimal()}
+    if given or (remembered and usable.issuperset(map(simplified, remembered))):
+        return [find_column(table.names, name) for name in given or remembered]
+
+    found = [name for name in sample if simplified(name) == "text"]
+    found = found or _likeliest_texts(sample, prose, len(table.head))
+    if nested := [
+        name for name in found if sample[name] and cells.STRUCTURE.match(sample[name][0])
+    ]:
+        raise InputError(f"Column {nested[0]} holds nested objects. Export the table as plain CSV.")
+    are_unnamed = all(name.isdecimal() and name in prose for name in found)
+    if len(found) == 1 or (found and (are_unnamed or _kinds(found) <= cells.TEXT_NAMES)):
+        return found  # several belong together, as a headline and its summary do
     doubt = "Which column is the text?" if found else "No column seems to hold text."
     raise InputError(f"{doubt} Give --text. {listed(table.names)}")
+
+
+def _likeliest_texts(sample: Sample, prose: list[str], n_rows: int) -> list[str]:
+    wordy = [name for name, values in sample.items() if re.search(r"[^\W\d]", "".join(values))]
+    wordy = [name for name in wordy if last_word(name) not in cells.LABEL_NAMES | PERSON_NAMES]
+    wordy = [name for name in wordy if len(sample[name]) > n_rows / 2] or wordy
+    prose = [name for name in wordy if name in prose]
+    varied = [name for name in wordy if not recurs(sample[name])]
+    named = [n for n in wordy if last_word(n) in cells.TEXT_NAMES and n in prose + varied]
+    if _kinds(named) & cells.BODY_NAMES:
+        return named
+    rivals = [name for name in wordy if name in named or (name in prose and name in varied)]
+    return rivals or prose or varied or wordy
+
+
+def _kinds(names: list[str]) -> set[str]:
+    return set(map(last_word, names))
 
 
 def guess_label(table: Table, taken: Sequence[str]) -> str:
@@ -116,32 +113,32 @@ def _sample(names: list[str], rows: list[list[str]], taken: Sequence[str]) -> Sa
     return sample
 
 
-def is_prose(values: Sequence[str]) -> bool:
+def _is_prose(values: Sequence[str]) -> bool:
     return sum(map(is_sentence, values)) > len(values) / 2 and not all(map(is_stamp, values))
 
 
-def say_choice(table: Table, choice: str) -> None:
-    """Say which columns are read, and what was assumed of the first row."""
-    if not table.header_assumed:
-        say(f"{table.name}: {choice}.")
-    elif table.has_header:
-        say(f"{table.name}: {choice}. The first row is the header (if not, give --no-header).")
-    else:
-        say(f"{table.name}: {choice}. The first row is data (if not, give --header).")
-
-
-def tidy_labels(labels: Iterable[str]) -> list[str]:
-    """Give each label its commonest spelling, and a missing one "".
-
-    >>> tidy_labels(["spam", "SPAM ", "spam", "1", "1.0", "n/a"])
-    ['spam', 'spam', 'spam', '1', '1', '']
-    """
-    trimmed = list(map(sys.intern, map(str.strip, labels)))  # one copy of each in memory
-    commonest = dict.fromkeys(cells.MISSING_LABELS, "")
-    tidy = {}
-    for label, _ in Counter(trimmed).most_common():
-        tidy[label] = commonest.setdefault(label_key(label), label)
-    return [tidy[label] for label in trimmed]
+def check_labels(table: Table, column: str, labels: set[str]) -> None:
+    """Refuse what would be learnt as false classes."""
+    if not 0 < len(labels) <= MAX_CLASSES:
+        raise InputError(
+            f"Column {column} has {len(labels):,} different labels, and 1 to {MAX_CLASSES:,} "
+            f"are allowed; that is usually the wrong column. {listed(table.names)}"
+        )
+    for label in sorted(labels):
+        if cells.STRUCTURE.fullmatch(label) or FORMULA.match(label):
+            fault = "objects or lists, formulas or several labels"
+        elif set(JOINER.split(label)) <= labels - {label}:
+            fault = "several labels"
+        else:
+            continue
+        raise InputError(
+            f"Some rows of column {column} seem to hold {fault}, such as {label[:60]!r}. "
+            "A model answers one label: give each row one, or respell a real class."
+        )
+    if "answer" in table.names and column != "answer":  # as the annotation tool Prodigy writes
+        place = table.names.index("answer")
+        if any(row[place] in ("reject", "ignore") for row in table.rows()):
+            raise InputError("Column answer marks labels as rejected. Keep only the accepted rows.")
 
 
 def listed(names: Sequence[str]) -> str:

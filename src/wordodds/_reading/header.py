@@ -1,35 +1,37 @@
 """Which of a file's first rows are titles, and whether the next one names the columns."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
-from wordodds._reading import cells
-from wordodds._reading.cells import filled, is_sentence, is_value, last_word, recurs
-from wordodds._support.labels import simplified
+from wordodds._reading.cells import KNOWN_NAMES, extent, is_sentence, is_value, last_word, recurs
+from wordodds._support.labels import MISSING_LABELS, simplified
 
-KNOWN_NAMES = cells.TEXT_NAMES | cells.LABEL_NAMES | {"id"}
 MOST_TITLES = 10
 LONGEST_NAME = 100  # characters; a survey names its columns with whole questions
+DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+")
 
 Rows = list[list[str]]
 
 
 def count_titles(rows: Rows, expect: Sequence[str]) -> int:
-    """Rows above one that has a name we know, or else the first rows that fill only one cell."""
-    one_column = max(map(filled, rows)) == 1
-    for number, row in enumerate(rows[:MOST_TITLES]):
-        if filled(row) < 2 and not one_column:
-            continue
+    """The rows above an unmistakable header, or else the first rows that fill only one cell."""
+    widths = list(map(extent, rows[:MOST_TITLES]))
+    for number, (row, width) in enumerate(zip(rows, widths, strict=False)):
+        is_first_full = number == widths.index(max(widths))
+        is_all_names = width > 1 and KNOWN_NAMES.issuperset(map(simplified, row[:width]))
+        if is_all_names or (is_first_full and has_known_name(row, expect)):
+            return number
         if _has_label(rows[number:]):
             break
-        if has_known_name(row, expect):
-            return number
-        if one_column:
-            break
-    for number, row in enumerate(rows[:MOST_TITLES]):
-        if cells.extent(row) > 1 or _has_label(rows[number:]):
-            return number
-    return 0
+    in_table = (n for n, width in enumerate(widths) if width > 1 or _has_label(rows[n:]))
+    return next(in_table, 0)
+
+
+def has_second_header(rows: Rows) -> bool:
+    """A survey puts its questions in the second row, even where every answer below has a date."""
+    columns = (column for column in zip(*rows, strict=False) if len(column) > 5)
+    return any(all(map(DATE.match, c[3:])) and not DATE.match(c[1]) for c in columns)
 
 
 def starts_with_header(rows: Rows, expect: Sequence[str]) -> bool:
@@ -37,16 +39,16 @@ def starts_with_header(rows: Rows, expect: Sequence[str]) -> bool:
     first = rows[0]
     if set(map(simplified, first)) & _names(expect):
         return True
-    if list(filter(None, first)) == list(map(str, range(max(2, filled(first))))):
-        return True  # pandas numbers the columns that have no names
     columns = [(cell, _below(rows, place)) for place, cell in enumerate(first) if cell.strip()]
+    if list(filter(None, first)) == list(map(str, range(max(2, len(columns))))):
+        return True  # pandas numbers the columns that have no names
     for cell, below in columns:
         if last_word(cell) in KNOWN_NAMES and not is_sentence(cell) and cell not in below:
             return not any(len(other) > LONGEST_NAME for other in first)
     if any(map(is_value, first)) or _has_label(rows):
         return False
     for cell, below in columns:
-        if below and all(map(is_value, below)) and simplified(cell) not in cells.MISSING_LABELS:
+        if below and all(map(is_value, below)) and simplified(cell) not in MISSING_LABELS:
             return True
     if len(columns) > 1 and any(_names_labels(cell, below) for cell, below in columns):
         return not any(cell.endswith((".", "!")) or len(cell) > LONGEST_NAME for cell in first)
@@ -55,7 +57,7 @@ def starts_with_header(rows: Rows, expect: Sequence[str]) -> bool:
 
 def repeats_of(header: list[str]) -> Rows:
     """The header as it comes again in files joined end to end, perhaps after a byte order mark."""
-    if filled(header) < 2 or any(map(is_value, header)):
+    if extent(header) < 2 or any(map(is_value, header)):
         return []  # a lone word, or a row of numbers, could as well be data
     return [header, ["\ufeff" + header[0], *header[1:]]]
 
@@ -80,7 +82,7 @@ def _has_label(rows: Rows) -> bool:
 def _names_labels(cell: str, below: list[str]) -> bool:
     """Is this cell the only one of its kind, above labels that all come more than once?"""
     counts = Counter(map(simplified, below))
-    is_new = simplified(cell) not in cells.MISSING_LABELS.union(counts)
+    is_new = simplified(cell) not in MISSING_LABELS.union(counts)
     return is_new and min(counts.values(), default=0) > 1 and not any(map(is_sentence, counts))
 
 

@@ -13,10 +13,10 @@ from zipfile import BadZipFile
 from wordodds._reading import formats
 from wordodds._reading.cells import extent
 from wordodds._reading.delimited import Lines, delimited_lines
-from wordodds._reading.header import count_titles, repeats_of, starts_with_header
+from wordodds._reading.header import count_titles, has_second_header, repeats_of, starts_with_header
 from wordodds._reading.unpacking import ZIP, as_stream, encoding_of, unpack
 from wordodds._support.labels import simplified
-from wordodds._support.report import printable, say
+from wordodds._support.report import narrate, printable, say
 from wordodds.core.errors import InputError
 
 PARQUET = b"PAR1\x15"  # how such a file begins
@@ -45,7 +45,7 @@ class Table:
         with self._reading():
             data, self.name = unpack(Path(path), member)
             self._lines, names_itself = self._open(data, encoding, expect)
-            self._find_columns(True if names_itself else header, expect, names_itself)
+            self._find_columns(True if names_itself else header, expect)
         ids = (place for place, name in enumerate(self.names) if simplified(name) == "id")
         self.id_place = next(ids, None)
 
@@ -81,6 +81,15 @@ class Table:
             text = " ".join([row[place] for place in places])
             yield str(number) if self.id_place is None else row[self.id_place], text, row
 
+    def say_columns(self, choice: str) -> None:
+        """Say which columns are read, and what was assumed of the first row."""
+        say(f"{self.name}: {choice}.")
+        if self._header_is_assumed:
+            role, option = (
+                ("the header", "--no-header") if self.has_header else ("data", "--header")
+            )
+            narrate(f"The first row is {role} (if not, give {option}).")
+
     def _open(
         self, data: bytes, encoding: str | None, expect: Sequence[str]
     ) -> tuple[Callable[[], Lines], bool]:
@@ -101,17 +110,22 @@ class Table:
             return lambda: formats.json_lines(text(), self._note), True
         return delimited_lines(text, head, self.name, expect), False
 
-    def _find_columns(self, header: bool | None, expect: Sequence[str], no_titles: bool) -> None:
+    def _find_columns(self, header: bool | None, expect: Sequence[str]) -> None:
         top = list(islice((line for line in self._lines() if not _is_empty(line[1])), HEAD_ROWS))
         if not top:
             raise InputError("it is empty")
-        titles = 0 if no_titles else count_titles([row for _, row in top], expect)
+        titles = count_titles([row for _, row in top], expect) if header is None else 0
         for line, row in top[:titles]:
             self._note(f"skipping line {line} as a title: {row[0][:40]}")
         first_line, rows = top[titles][0], [row for _, row in top[titles:]]
 
-        self.header_assumed = header is None
+        self._header_is_assumed = header is None
         self.has_header = starts_with_header(rows, expect) if header is None else header
+        if header is None and has_second_header(rows):
+            raise InputError(
+                f"line {top[titles + 1][0]} looks like a second header, as in a survey; keep only "
+                "the column names above the first row of data, or give --header if it is data"
+            )
         self._repeats = repeats_of(rows[0]) if self.has_header else []
         if self.has_header:
             names, rows = rows[0], [row for row in rows[1:] if row not in self._repeats]

@@ -7,15 +7,16 @@ import re
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
+import chardet
+
 from wordodds._support.checks import MAX_FILE_BYTES
 from wordodds.core.errors import InputError
 
 BLOCK = 2**20
+SAMPLE = 200_000  # bytes for chardet
 ZIP, GZIP = b"PK\3\4", b"\x1f\x8b"  # how such files begin
-NOT_A_TABLE = re.compile(r"/$|(^|/)(\.|readme|licen[cs]e)[^/]*$", re.IGNORECASE)
+NOT_A_TABLE = re.compile(r"(?i)(^|/)(\.[^/]*|(readme|licen[cs]e)[\w-]*(\.txt|\.md|\.pdf)?|)$")
 AS_CSV = "save it as CSV, with a column of texts and a column of labels"
-USUAL = {"Windows-1252": 1.1}  # it wins a near tie, as when £ is the only clue
-SURE_ENOUGH = 0.04  # chardet's wrong answers on our files were all less sure than this
 
 
 def unpack(path: Path, member: str | None = None) -> tuple[bytes, str]:
@@ -70,31 +71,21 @@ def check_size(size: int) -> None:
 
 
 def encoding_of(data: bytes) -> str:
-    """UTF-8 if it is that, and otherwise what chardet says, unless there is doubt."""
-    decoder = codecs.getincrementaldecoder("utf-8")()
+    """UTF-8 if it is that, and otherwise what chardet says of the part that is not."""
+    start = 0
     try:
-        for start in range(0, len(data) + 1, BLOCK):  # in blocks, to spare memory
-            decoder.decode(data[start : start + BLOCK], final=start + BLOCK > len(data))
+        data.decode()
         if data.count(0, 0, BLOCK) <= min(len(data), BLOCK) / 10:  # UTF-16 is half zeros
             return "utf-8"
-    except UnicodeDecodeError:
-        pass
-    import chardet  # only now: Kaggle's files are UTF-8, and its image has no recent chardet
-
-    era = chardet.EncodingEra.MODERN_WEB
-    guesses = chardet.detect_all(data, True, encoding_era=era, max_bytes=len(data))
-    guess = max(guesses, key=lambda g: g["confidence"] * USUAL.get(g["encoding"] or "", 1))
-    if guess["encoding"] is None:
-        raise InputError(f"it is binary data and not a table; {AS_CSV}")
-    text = data.decode(errors="replace")
-    bad = text.count("\ufffd")
-    good = len(text) - len(text.encode("ascii", "ignore")) - bad
-    if bad and (good > bad or guess["confidence"] < SURE_ENOUGH):
-        line = text.count("\n", 0, text.index("\ufffd")) + 1
-        raise InputError(
-            f"line {line} is not UTF-8; mend it, or name the file's --encoding, such as cp1252"
-        )
-    return guess["encoding"]
+    except UnicodeDecodeError as error:
+        start = max(0, error.start - SAMPLE // 2) // 4 * 4
+        text = data.decode(errors="replace")
+        if len(text) - len(text.encode("ascii", "ignore")) >= 2 * text.count("\ufffd"):
+            line = data.count(b"\n", 0, error.start) + 1  # half or more of the rest is UTF-8
+            raise InputError(f"line {line} is not UTF-8; mend it, or give --encoding") from None
+    if encoding := chardet.detect(data[start : start + SAMPLE])["encoding"]:
+        return encoding
+    raise InputError(f"it is binary data, or needs its --encoding; {AS_CSV}")
 
 
 def as_stream(data: bytes, encoding: str) -> io.TextIOWrapper:

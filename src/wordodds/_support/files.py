@@ -10,9 +10,12 @@ from shutil import copymode
 from tempfile import TemporaryDirectory
 from uuid import uuid4
 
+from wordodds._support.report import say
 from wordodds.core.errors import InputError
 
-FORMULA = re.compile(r"[\t\r]|\s*(?![-+]\d*\.?\d+\Z)[-+=@]")  # a signed number is no formula
+# What a spreadsheet would run. After +, - or @ that takes more than words and numbers.
+FORMULA = re.compile(r"\s*(=|[-+@](?![\w .,%$€£/-]*\Z|[\d.]+[eE]\+\d+\Z))")
+NOT_CSV = {".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".tsv", ".gz", ".zip"}
 
 
 def check_output(path: Path, *inputs: Path) -> None:
@@ -31,6 +34,12 @@ def check_output(path: Path, *inputs: Path) -> None:
         probe.rmdir()
 
 
+def check_csv_output(path: Path, *inputs: Path) -> None:
+    if path.suffix.lower() in NOT_CSV:
+        raise InputError(f"Cannot write {path}: the output is CSV, so end its name in .csv.")
+    check_output(path, *inputs)
+
+
 @contextmanager
 def replacing(path: str | Path) -> Iterator[Path]:
     """Give a draft path to write to. It replaces `path` in one step, if the block ends well."""
@@ -46,20 +55,23 @@ def replacing(path: str | Path) -> Iterator[Path]:
             draft.replace(target)
 
 
-def write_csv(path: Path, names: list[str], rows: Iterable[list[str]], exact: bool = False) -> int:
-    """Write a table in UTF-8, and return how many rows it has.
-
-    Unless it must be `exact`, a cell that a spreadsheet would run as a formula gets a ' in front.
-    """
+def write_csv(path: Path, names: list[str], rows: Iterable[list[str]], exact: bool = False) -> None:
+    """Write a table in UTF-8. Unless it must be `exact`, a FORMULA gets a ' in front."""
+    n_rows, n_guarded = -1, 0
     with (
         replacing(path) as draft,
         draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
     ):
-        writer, n_rows = csv.writer(file), -1
+        writer = csv.writer(file)
         for row in chain([names], rows):
-            writer.writerow(row if exact else ["'" + c if FORMULA.match(c) else c for c in row])
+            if not exact and (formulas := sum(map(bool, map(FORMULA.match, row)))):
+                row = ["'" + cell if FORMULA.match(cell) else cell for cell in row]
+                n_guarded += formulas
+            writer.writerow(row)
             n_rows += 1
-    return n_rows
+    say(f"Wrote {n_rows:,} rows to {path}.")
+    if n_guarded:
+        say(f"Guarded {n_guarded:,} cell(s) with a ' in front, or a spreadsheet would run them.")
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from wordodds.core.errors import InputError
 
 HUMAN = ("0", "-1", "human", "student", "person", "real", "human written")
 GENERATED = ("1", "llm", "ai", "generated", "machine", "gpt", "chatgpt", "ai generated")
+MISSING_LABELS = {"", "na", "nan", "n/a", "#n/a", "<na>", "null", "\\n", "?", "[]"}
+LIST_OF_ONE = re.compile(r"""\[\s*(?:"([^"]*)"|'([^']*)'|(-?\d+))\s*\]""")
 MEANINGS = dict.fromkeys(HUMAN, 0) | dict.fromkeys(GENERATED, 1)
 
 
@@ -22,6 +25,20 @@ def label_key(label: object) -> str:
     """What two spellings of one label share: 1, "1.0" and True all give "1"."""
     key = re.sub(r"^(-?\d+)\.0+$", r"\1", simplified(str(label)))
     return {"true": "1", "false": "0"}.get(key, key)
+
+
+def tidy_labels(labels: list[str]) -> list[str]:
+    """Give each label its commonest spelling, and a missing one "".
+
+    >>> tidy_labels(["spam", "SPAM ", '["spam"]', "1", "1.0", "n/a"])
+    ['spam', 'spam', 'spam', '1', '1', '']
+    """
+    commonest, tidy = dict.fromkeys(MISSING_LABELS, ""), {}
+    for label, _ in Counter(map(str.strip, labels)).most_common():
+        listed = LIST_OF_ONE.fullmatch(label)
+        bare = "".join(listed.groups("")) if listed else label
+        tidy[label] = commonest.setdefault(label_key(bare), bare)
+    return [tidy[label.strip()] for label in labels]
 
 
 def meaning(label: object) -> int:

@@ -1,6 +1,7 @@
 """Telling the user what is going on, without mixing it into a command's results."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
@@ -34,8 +35,14 @@ def say(message: str) -> None:
     print(printable(message), file=_stream())
 
 
+def tally(counts: Counter, most: int = 12) -> str:
+    """The commonest values and their counts, on one line."""
+    shown = [f'"{value[:40]}" {count:,}' for value, count in counts.most_common(most)]
+    return ", ".join(shown) + (f" and {len(counts) - most:,} more" if len(counts) > most else "")
+
+
 def narrate(message: str) -> None:
-    """What a model is doing: worth a line in a submission, but not in every fold of a search."""
+    """Worth a line in a command or a submission, but not in a lesson or in every fold."""
     if _narrating.get():
         say(message)
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import make_pipeline
 
-from wordodds._support.files import check_output, replacing
+from wordodds._support.files import check_csv_output, replacing
 from wordodds._support.report import narrating, say, working
 from wordodds.apps.detector.model import EssayDetector
 from wordodds.apps.language_model import SecondOpinion
@@ -52,7 +52,8 @@ def make_submission(
     folder = paths.data_folder(data)
     if paths.is_sample(folder) and not paths.named_folder(data):
         _refuse_a_real_submission(test)
-    check_output(Path(out), *paths.essay_files(folder), *(Path(f) for f in [test, *extra] if f))
+    named = [Path(file) for file in [test, *extra] if file]
+    check_csv_output(Path(out), *paths.essay_files(folder), *named)
     batch = load_test_essays(folder, test)
     with narrating():
         essays = load_training_essays(folder, extra, find_extra)

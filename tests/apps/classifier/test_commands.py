@@ -9,9 +9,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
+from wordodds import TextClassifier
 from wordodds.apps.classifier.commands.evaluate import assign_folds, held_out_answers, summarise
 from wordodds.core import paths
+from wordodds.core.columns import read_labelled
 
 SMS = paths.SMS.require(paths.SAMPLE)
 SAVED = Path(__file__).parents[2] / "fixtures" / "format-1.model"
@@ -48,13 +51,46 @@ def test_users_text_stays_text(wordodds):
     Path("a.csv").write_text("id,text,label\n@a,red,=1+1\n-5,blue,-1\n-x,green,\x1b[2Jgo\n")
     wordodds("train", "a.csv", "--out", "m")
     wordodds("predict", "m", "a.csv", "--out", "out.csv")
-    assert [row[:2] for row in rows_of("out.csv")[1:3]] == [["'@a", "'=1+1"], ["-5", "-1"]]
+    assert [row[:2] for row in rows_of("out.csv")[1:3]] == [["@a", "'=1+1"], ["-5", "-1"]]
     assert (
         rows_of("out.csv")[0][3:] == ["text", "input_label"] and rows_of("out.csv")[1][4] == "'=1+1"
     )
     for command in ("explain", "m"), ("explain", "m", "green"), ("evaluate", "a.csv"):
         shown = wordodds(*command).out
         assert "\\x1b[2Jgo" in shown and "\x1b" not in shown
+
+
+def test_only_what_a_spreadsheet_would_run_is_changed(wordodds):
+    kept = ["-abc_12", "-1.2e-05", "+1E+5", "-3,5", "-5%", "+ve", "-ve", "-.5", "@ann", "- a list"]
+    run = ["=1+1", " =A1", "-2+3", "@SUM(A1)", "+cmd|' /C calc'!A0", "\t=1"]
+    pd.DataFrame({"id": kept + run, "text": "Hello"}).to_csv("a.csv", index=False)
+    assert "Guarded 6 cell(s)" in wordodds("predict", SAVED, "a.csv", "--out", "o.csv").err
+    assert [row[0] for row in rows_of("o.csv")[1:]] == kept + ["'" + cell for cell in run]
+
+
+@pytest.mark.parametrize("command", [["train", "--out", "m"], ["evaluate"]])
+def test_what_was_understood_is_shown(wordodds, command):
+    Path("a.csv").write_text("text,label\nHi you,EU\nYes,EU\n,US\nNo,US\nOh,NA\nEh,\nUm,UE\n")
+    said = wordodds(*command, "a.csv").err
+    assert 'begins: "Hi you"' in said and '5 rows in 3 classes: "EU" 2, "US" 2, "UE" 1' in said
+    assert '2 row(s) without a label: "NA" 1, "" 1' in said and 'slips: "UE"' in said
+    assert "1 of those rows have an empty text" in said
+
+
+def test_evaluate_scores_a_saved_model(wordodds):
+    sms = read_labelled(SMS)
+    labels = np.roll(sms.labels, 1).tolist()[:60] + sms.labels[60:]  # so that it makes mistakes
+    rows = pd.DataFrame({"text": sms.texts, "label": [label.upper() for label in labels]})
+    rows.to_csv("held.csv", index=False)
+    result = json.loads(wordodds("evaluate", "held.csv", "--model", SAVED, "--json").out)
+    model = TextClassifier.load(SAVED)
+    assert result["accuracy"] == pytest.approx(model.score(sms.texts, labels))
+    expected = roc_auc_score(labels, model.predict_proba(sms.texts)[:, 1])
+    assert result["roc_auc"] == pytest.approx(expected, abs=1e-3) and expected < 0.95
+    assert list(result["classes"]) == ["spam", "ham"]  # worst first
+    rows.replace("SPAM", "junk").to_csv("held.csv", index=False)
+    other = wordodds("evaluate", "held.csv", "--model", SAVED)
+    assert 'count as wrong: "junk"' in other.err and "ROC AUC" not in other.out
 
 
 def test_train_replaces_a_model_of_any_format(wordodds):
@@ -113,7 +149,7 @@ def test_running_out_of_memory_is_one_line(wordodds, monkeypatch):
 def like(wordodds):
     """Train on two or three labels, and predict in the layout of a sample."""
 
-    def run(labels, sample):
+    def run(labels, sample, *options):
         rows = [
             f"{word} {n},{label}"
             for word, label in zip(["rain", "sun", "fog"], labels, strict=False)
@@ -123,7 +159,8 @@ def like(wordodds):
         Path("test.csv").write_text("text,Key\nrain,007\nsun,1e3\nfog,9\n")
         Path("sample.csv").write_text(sample)
         wordodds("train", "a.csv", "--out", "m")
-        return wordodds("predict", "m", "test.csv", "--like", "sample.csv", "--out", "out.csv")
+        options = "--like", "sample.csv", "--out", "out.csv", *options
+        return wordodds("predict", "m", "test.csv", *options)
 
     return run
 
@@ -140,6 +177,32 @@ def test_a_sample_of_one_probability(like, labels, column):
     assert 1 > float(sun[1]) > 0.5 > float(rain[1]) > 0
 
 
+@pytest.mark.parametrize(
+    ("labels", "column", "filler", "options", "expected"),
+    [
+        (["-1", "1"], "target", "0", [], ["1", "-1"]),
+        (["1", "2"], "target", "0", [], ["2", "1"]),
+        (["wet", "dry"], "target", "0", [], ["dry", "wet"]),
+        (["False", "True"], "target", "0", [], ["1", "0"]),
+        ("01", "target", "False", [], ["True", "False"]),
+        ("01", "target", "0.5", ["--answer", "label"], ["1", "0"]),
+        ("01", "target", ".5", [], None),
+        ("01", "probability", "0", [], None),
+        (["-1", "1"], "target", "0", ["--answer", "probability"], None),
+    ],
+)
+def test_a_sample_gets_what_it_asks_for(like, labels, column, filler, options, expected):
+    said = like(labels, f"key,{column}\n1e3,{filler}\n007,{filler}\n", *options).err
+    sun, rain = (row[1] for row in rows_of("out.csv")[1:])
+    assert [sun, rain] == expected if expected else 1 > float(sun) > 0.5 > float(rain) > 0
+    assert "--answer" in said
+
+
+def test_a_test_file_without_ids_is_matched_by_position(like):
+    assert "by position" in like("abc", "row,target\n7,a\n5,a\n6,a\n").err
+    assert rows_of("out.csv")[1:] == [["7", "a"], ["5", "b"], ["6", "c"]]
+
+
 def test_a_sample_with_a_probability_for_each_class(like):
     like(["EAP", "HPL", "MWS"], "key,MWS,EAP,HPL\n9,0.3,0.4,0.3\n007,0.3,0.4,0.3\n")
     header, *rows = rows_of("out.csv")
@@ -153,7 +216,7 @@ def test_a_sample_with_a_probability_for_each_class(like):
     [
         ("key,target\n7,a\n", "such as '7'"),
         ("row,target\n9,a\n", "No column row"),
-        ("key,a,z\n9,0.5,0.5\n", "column z"),
+        ("key,a,z\n9,0.5,0.5\n", "A model answers one column"),
         ("key,target\n9,0.5\n", "column target"),
     ],
 )
@@ -205,6 +268,10 @@ def test_tiny_classes_do_not_crash():
         (["predict", SAVED, SMS, "--out", "."], "not a plain file"),
         (["explain", SAVED, "essay.txt"], "no file essay.txt"),
         (["train", SMS, "--out", "old/model"], "Cannot write old"),
+        (["predict", SAVED, SMS, "--out", "o.xlsx"], "the output is CSV"),
+        (["predict", SAVED, SMS, "--out", "old", "--answer", "label"], "goes with --like"),
+        (["train", SMS, "--out", "old", "--label", "1", "--label", "2"], "answers one column"),
+        (["evaluate", SMS, "--model", SAVED, "--group", "1"], "does not go with --model"),
         (["evaluate", SMS, "--folds", "1"], "at least 2 folds"),
     ],
 )

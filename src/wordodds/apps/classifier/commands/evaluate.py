@@ -8,27 +8,37 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import precision_recall_fscore_support
+from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 from sklearn.model_selection import GroupKFold
 
-from wordodds._support.files import check_output, write_csv
-from wordodds._support.labels import simplified
-from wordodds._support.report import printable, progress, say
+from wordodds._support.files import check_csv_output, write_csv
+from wordodds._support.labels import label_key, simplified
+from wordodds._support.report import printable, progress, say, tally
+from wordodds.apps.classifier.commands.train import read_and_show
 from wordodds.apps.classifier.model import TextClassifier
-from wordodds.core.columns import read_labelled
 from wordodds.core.errors import InputError
 
 CONFUSIONS_SHOWN = 5
 
 
 def evaluate(
-    file: Path, n_folds: int, as_json: bool, mistakes: Path | None, **reading: Any
+    file: Path,
+    saved: Path | None,
+    n_folds: int,
+    as_json: bool,
+    mistakes: Path | None,
+    **reading: Any,
 ) -> None:
-    """Cross-validate, and print the result. `reading` holds the options of `read_labelled`."""
+    """Score a saved model, or else cross-validate. `reading` is for `read_labelled`."""
     if mistakes:
-        check_output(mistakes, file)
-    rows = read_labelled(file, with_ids=bool(mistakes), **reading)
-    held_out = held_out_answers(rows.texts, rows.labels, n_folds, rows.groups)
+        check_csv_output(mistakes, file, saved or file)
+    model = TextClassifier.load(saved) if saved else None
+    remembered = model.text_columns_ if model else []
+    rows = read_and_show(file, with_ids=bool(mistakes), remembered=remembered, **reading)
+    if model:
+        held_out = saved_answers(model, rows.texts, rows.labels)
+    else:
+        held_out = held_out_answers(rows.texts, rows.labels, n_folds, rows.groups)
     result = summarise(held_out)
     print(json.dumps(result) if as_json else _as_report(result))
     if mistakes:
@@ -36,7 +46,20 @@ def evaluate(
         wrong = wrong.sort_values("probability", ascending=False, kind="stable").round(6)
         columns = ["id", "label", "predicted", "probability", "text"]
         write_csv(mistakes, columns, wrong[columns].astype(str).to_numpy().tolist())
-        say(f"Wrote {len(wrong):,} mistakes to {mistakes}, surest first.")
+
+
+def saved_answers(model: TextClassifier, texts: list[str], labels: list[str]) -> pd.DataFrame:
+    """Like `held_out_answers`, with the file's labels in the model's spelling."""
+    known = {label_key(name): str(name) for name in model.classes_}
+    spelling = {label: known.get(label_key(label), label) for label in set(labels)}
+    unknown = Counter(label for label in labels if spelling[label] not in known.values())
+    if unknown.total() == len(labels):
+        raise InputError(f"The model knows none of these labels, only {list(known.values())[:10]}.")
+    if unknown:
+        say(f"The model never learnt these labels, so their rows count as wrong: {tally(unknown)}.")
+    predicted, probability = model.predict_with_probability(texts)
+    words = {"text": texts, "label": map(spelling.get, labels), "predicted": map(str, predicted)}
+    return pd.DataFrame(words, dtype=object).assign(probability=probability, fold=0)
 
 
 def held_out_answers(
@@ -72,10 +95,15 @@ def summarise(held_out: pd.DataFrame) -> dict[str, Any]:
     truth, names = pd.factorize(held_out["label"], sort=True)
     predicted = names.get_indexer(held_out["predicted"])
     precision, recall, f1, _ = precision_recall_fscore_support(
-        truth, predicted, average=None, zero_division=0
+        truth, predicted, labels=range(len(names)), zero_division=0
     )
     rows = np.bincount(truth)
     table = pd.DataFrame({"precision": precision, "recall": recall, "f1": f1, "rows": rows}, names)
+    # Only with two classes does the answer's probability give the other's too.
+    auc = None
+    if len(names) == 2 and (predicted >= 0).all():
+        sure = held_out["probability"]
+        auc = float(roc_auc_score(truth, sure.where(predicted == 1, 1 - sure)))
     wrong = held_out[truth != predicted]
     confusions = Counter(zip(wrong["label"], wrong["predicted"], strict=True))
     return {
@@ -83,9 +111,10 @@ def summarise(held_out: pd.DataFrame) -> dict[str, Any]:
         "folds": held_out["fold"].nunique(),
         "accuracy": float(np.mean(predicted == truth)),
         "macro_f1": float(f1.mean()),
+        "roc_auc": auc,
         "majority_label": names[rows.argmax()],
         "majority_baseline": float(rows.max() / len(truth)),
-        "classes": table.to_dict("index"),
+        "classes": table.sort_values("f1", kind="stable").to_dict("index"),
         "confusions": [
             {"label": label, "predicted": answer, "rows": count}
             for (label, answer), count in confusions.most_common(CONFUSIONS_SHOWN)
@@ -95,13 +124,14 @@ def summarise(held_out: pd.DataFrame) -> dict[str, Any]:
 
 def _as_report(result: dict[str, Any]) -> str:
     lines = [
-        f"{result['rows']:,} rows, {result['folds']} folds",
+        f"{result['rows']:,} rows" + (f", {result['folds']} folds" if result["folds"] > 1 else ""),
         f"Accuracy  {result['accuracy']:.1%}",
         "Baseline  {majority_baseline:.1%} (always answering {majority_label})".format(**result),
         f"Macro-F1  {result['macro_f1']:.3f}",
-        "",
-        "precision  recall     F1      rows  class",
     ]
+    if result["roc_auc"] is not None:
+        lines.append(f"ROC AUC   {result['roc_auc']:.3f}")
+    lines += ["", "precision  recall     F1      rows  class, worst first"]
     for name, row in result["classes"].items():
         lines.append("{precision:9.3f} {recall:7.3f} {f1:6.3f} {rows:9,}  ".format(**row) + name)
     if result["confusions"]:

@@ -1,31 +1,39 @@
 """`predict`: a label for every row of a file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import tee
 from pathlib import Path
 from typing import Any
 
 from wordodds._reading.guessing import text_columns
 from wordodds._reading.table import Table
-from wordodds._support.files import check_output, write_csv
+from wordodds._support.files import check_csv_output, write_csv
 from wordodds._support.labels import simplified
-from wordodds._support.report import progress, say
+from wordodds._support.report import progress
 from wordodds.apps.classifier.model import TextClassifier
 from wordodds.apps.classifier.rows import PREDICT_CHUNK, chunks
 
 ANSWER_COLUMNS = ["id", "label", "probability"]
 
 
-def predict(saved: Path, file: Path, out: Path, text: Sequence[str], **reading: Any) -> None:
+def predict(saved: Path, file: Path, out: Path, **reading: Any) -> None:
     """Write id,label,probability and then the file's own columns, for every row."""
-    check_output(out, saved, file)
+    check_csv_output(out, saved, file)
     model = TextClassifier.load(saved)
-    table = Table(file, expect=[*text, *model.text_columns_], **reading)
-    columns = text_columns(table, text, model.text_columns_)
+    table, columns = open_texts(file, model, **reading)
     own = [name for place, name in enumerate(table.names) if place != table.id_place]
     own = [f"input_{name}" if simplified(name) in ANSWER_COLUMNS else name for name in own]
-    n_rows = write_csv(out, ANSWER_COLUMNS + own, _answers(model, table, columns))
-    say(f"Wrote {n_rows:,} rows to {out}.")
+    write_csv(out, ANSWER_COLUMNS + own, _answers(model, table, columns))
+
+
+def open_texts(
+    file: Path, model: TextClassifier, *other_names: str, text: list[str], **reading: Any
+) -> tuple[Table, list[str]]:
+    """The table, and its text columns."""
+    table = Table(file, expect=[*text, *model.text_columns_, *other_names], **reading)
+    columns = text_columns(table, text, model.text_columns_)
+    table.say_columns(f"text from column {' + '.join(columns)}")
+    return table, columns
 
 
 def _answers(model: TextClassifier, table: Table, columns: list[str]) -> Iterator[list[str]]:
