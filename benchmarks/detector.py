@@ -11,7 +11,7 @@ from benchmarks.measure import PEER, header, row, run
 from wordodds import EssayDetector
 from wordodds.apps.ranking import scores_of
 from wordodds.apps.submission import textbook_model
-from wordodds.core import paths, validation
+from wordodds.core import paths
 from wordodds.core.essays import load_test_essays, load_training_essays
 
 PEERS = {
@@ -20,6 +20,8 @@ PEERS = {
     "Public recipe": "public_recipe",
 }
 HOME = "new-prompts"  # the track of the speed benchmarks, and of the students that set a threshold
+HARD = ["tuned-imitators", "two-schools", "course-answers", "mixed-genres", "humanized"]
+HARD += ["recent-models"]
 DISGUISE = str.maketrans("aceopxyABEKMHOPCT", "асеοрхуАВΕКМНОРСТ")
 
 
@@ -57,13 +59,15 @@ def auc(batch: pd.DataFrame, scores: np.ndarray) -> float:
     return roc_auc_score(batch["generated"], scores)
 
 
-def print_aucs(table: dict[str, dict[str, float]], first: str, summary: bool = True) -> None:
+def print_aucs(table: dict[str, dict[str, float]], each_track: bool = True) -> None:
+    """The usual tracks and then the hard ones, each with their mean and their worst."""
     aucs = pd.DataFrame(table).T
-    if summary:
-        aucs = pd.concat([aucs, aucs.agg(["mean", "min"]).set_axis(["**Mean**", "**Worst**"])])
-    header(first, *aucs.columns)
-    for name, values in aucs.iterrows():
-        row(name, *(f"{value:.3f}" for value in values))
+    header("Track", *aucs.columns)
+    for is_hard, group in aucs.groupby(aucs.index.isin(HARD)):
+        kind = "hard" if is_hard else "usual"
+        summary = group.agg(["mean", "min"]).set_axis([f"**Mean, {kind}**", f"**Worst, {kind}**"])
+        for name, values in pd.concat([group, summary] if each_track else [summary]).iterrows():
+            row(name, *(f"{value:.3f}" for value in values))
     print()
 
 
@@ -94,7 +98,7 @@ def tracks(data: Path, folder: Path, scratch: Path) -> None:
         caught = np.mean(scores[~human] > np.quantile(scores[human], 0.99))
         accused = np.mean(scored(model, batch, adapt=False)[human] > line)
         details.append([track.name, f"{low:.3f} to {high:.3f}", f"{caught:.0%}", f"{accused:.0%}"])
-    print_aucs(table, "Track")
+    print_aucs(table)
     header("Track", "95% interval of the AUC", "Caught at 1%", "Humans over the fixed line")
     for cells in details:
         row(*cells)
@@ -114,31 +118,12 @@ def by_part(model: EssayDetector, batch: pd.DataFrame) -> dict[str, float]:
 
 
 def ablation(data: Path, folder: Path, scratch: Path) -> None:
-    """What each part earns, on the tracks and on the course's own folds."""
+    """What each part earns."""
     found = tracks_in(folder)
-    print_aucs(
-        {t.name: by_part(detector(data, own_essays(t)), read_track(t)) for t in found}, "Track"
-    )
-
-    essays = training(data)
-    y = essays["generated"]
-    table = {f"{HOME}, `--no-extra`": by_part(detector(data, (), False), read_track(folder / HOME))}
-    tests = {
-        "Random folds": validation.random_folds(y),
-        "Prompt folds": validation.prompt_folds(y, essays["prompt"]),
-        "Generator folds": validation.generator_folds(y, essays["source"]),
-    }
-    for test, folds in tests.items():
-        results = pd.DataFrame(
-            by_part(EssayDetector().fit(essays["text"][known], y[known]), essays.iloc[held])
-            for known, held in folds.split(essays)
-        ).set_axis(list(folds))
-        worst = results["Default"].idxmin()
-        table[f"{test}, mean"] = results.mean().to_dict()
-        table[f"{test}, worst ({worst})"] = results.loc[worst].to_dict()
-        least = (results["Default"] - results["`adapt=False`"]).min()
-        print(f"{test}: adapting adds {least:+.4f} at least.")
-    print_aucs(table, "Test", summary=False)
+    parts = {t.name: by_part(detector(data, own_essays(t)), read_track(t)) for t in found}
+    print_aucs(parts, each_track=False)
+    starved = by_part(detector(data, (), False), read_track(folder / HOME))
+    row(f"{HOME}, `--no-extra`", *(f"{value:.3f}" for value in starved.values()))
 
 
 def uneven(pool: pd.DataFrame, share: float) -> list[pd.DataFrame]:
@@ -149,14 +134,23 @@ def uneven(pool: pd.DataFrame, share: float) -> list[pd.DataFrame]:
     return [pd.concat(of.sample(n, random_state=seed) for of, n in wanted) for seed in range(10)]
 
 
+def gain(model: EssayDetector, batches: list[pd.DataFrame]) -> float:
+    """What adapting adds to the AUC, as a mean over the batches."""
+    gains = [auc(b, scored(model, b)) - auc(b, scored(model, b, adapt=False)) for b in batches]
+    return float(np.mean(gains))
+
+
 def mixes(data: Path, folder: Path, scratch: Path) -> None:
-    """What adapting adds to the AUC on uneven batches, as a mean over ten draws."""
-    shares = 0.02, 0.1, 0.5, 0.9
-    header("Track", *(f"{share:.0%} generated" for share in shares))
-    for track in tracks_in(folder):
-        model, pool = detector(data, own_essays(track)), read_track(track)
-
-        def gain(batch: pd.DataFrame, model: EssayDetector = model) -> float:
-            return auc(batch, scored(model, batch)) - auc(batch, scored(model, batch, adapt=False))
-
-        row(track.name, *(f"{np.mean(list(map(gain, uneven(pool, s)))):+.3f}" for s in shares))
+    """What adapting adds on uneven batches, and on those that hold a second, abler school."""
+    pools = {track: read_track(track) for track in tracks_in(folder)}
+    header("Batch", "Mean gain over the tracks", "Least")
+    for share in 0.02, 0.1, 0.5, 0.9:
+        gains = [gain(detector(data, own_essays(t)), uneven(pools[t], share)) for t in pools]
+        row(f"{share:.0%} generated", f"{np.mean(gains):+.3f}", f"{min(gains):+.3f}")
+    home, abler = pools[folder / HOME], pools[folder / "small-models"]
+    wanted = [(home, 0, 400), (abler, 0, 300), (home, 1, 30)]
+    batches = [
+        pd.concat(of[of["generated"] == c].sample(n, random_state=seed) for of, c, n in wanted)
+        for seed in range(10)
+    ]
+    row("400 + 300 students and 30 generated", f"{gain(detector(data), batches):+.3f}", "")

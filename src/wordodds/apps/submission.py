@@ -15,7 +15,7 @@ from wordodds._support.files import check_csv_output, replacing
 from wordodds._support.report import narrating, say, working
 from wordodds.apps.detector.model import EssayDetector
 from wordodds.apps.language_model import SecondOpinion
-from wordodds.apps.language_model.network import DEFAULT_MODEL
+from wordodds.apps.language_model.detector import DEFAULT_MODEL
 from wordodds.apps.ranking import ranks, scores_of
 from wordodds.core import paths
 from wordodds.core.bayes import NaiveBayes

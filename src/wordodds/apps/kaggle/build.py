@@ -15,7 +15,7 @@ from wordodds._support.files import check_output, replacing
 from wordodds._support.report import printable, say
 from wordodds.apps.kaggle import cells
 from wordodds.apps.kaggle.cells import Cell, checksum, is_untouched_package, read_notebook
-from wordodds.apps.language_model.network import DEFAULT_MODEL
+from wordodds.apps.language_model.detector import DEFAULT_MODEL
 from wordodds.core import paths
 from wordodds.core.errors import InputError
 

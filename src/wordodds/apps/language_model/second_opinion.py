@@ -4,33 +4,30 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from wordodds._support.checks import as_texts
-from wordodds._support.report import narrate
 from wordodds.apps.detector.model import EssayDetector
-from wordodds.apps.language_model.detector import LanguageModelDetector
-from wordodds.apps.language_model.network import DEFAULT_MODEL
-from wordodds.apps.ranking import Ranker, ranks, spread
+from wordodds.apps.language_model.detector import DEFAULT_MODEL, GLANCE, LanguageModelDetector
+from wordodds.apps.ranking import Ranker
 
 PROBABLY_HUMAN = 1 / 3  # the share of a batch, from the detector's human end
+# The rest are in standard deviations of the human training essays.
+SURE = 4  # an essay that the detector puts this high needs no second opinion
+IN_DOUBT = 0.75  # one that a glance puts this high is read in full
+LOWEST = -1  # typos make any essay look human, so the language model may not vouch for more
+WEIGHT, SOFTNESS = 1.25, 3
 
 
 class SecondOpinion(Ranker):
-    """`EssayDetector` and `LanguageModelDetector` together: this is `--method blend`.
-
-    model: the language model's name or folder.
-
-    A fixed weight would do harm where the language model is fooled, so the batch sets it.
-    """
+    """`EssayDetector(adapt)` and `LanguageModelDetector(model)`: either can lift an essay."""
 
     def __init__(self, model: str | Path = DEFAULT_MODEL, adapt: bool = True) -> None:
         self.model = model
         self.adapt = adapt
 
     def _learn(self, texts: list[str], generated: np.ndarray) -> None:
-        """Fit both. The language model goes first, so that a missing one is noticed at once."""
+        # The language model goes first, so that a missing one is noticed at once.
         self.language_model_ = LanguageModelDetector(self.model).fit(texts, generated)
         self.detector_ = EssayDetector(self.adapt).fit(texts, generated)
 
@@ -41,18 +38,18 @@ class SecondOpinion(Ranker):
         check_is_fitted(self)
         texts = as_texts(texts)
         counted = self.detector_.decision_function(texts, prompts)
-        return self.combine(counted, self.language_model_.statistics(texts))
+        return self.combine(counted, texts) if texts else counted
 
-    def combine(self, counted: np.ndarray, statistics: pd.DataFrame) -> np.ndarray:
-        """Add the language model's opinion to the detector's, as far as the two agree."""
-        if len(set(counted)) < 2:
-            return counted
-        # Scientists surprise a model more than children do, so take this batch's own humans.
-        probably_human = counted <= np.quantile(counted, PROBABLY_HUMAN)
-        unlike = self.language_model_.unlikeness(statistics, statistics[probably_human].median())
-        agreement = np.corrcoef(ranks(counted), ranks(unlike))[0, 1] if unlike.std() else 0
-        weight = max(agreement, 0) ** 2  # the share of their variance that they have in common
-        narrate(
-            f"The test essays give the language model a weight of {weight:.2f} to the detector's 1."
-        )
-        return counted / spread(counted) + weight * unlike / spread(unlike)
+    def combine(self, counted: np.ndarray, texts: Iterable[str]) -> np.ndarray:
+        """A soft maximum of the detector's scores and the language model's.
+
+        What is usual for a human varies from school to school for the detector, so the batch sets
+        its 0. For the language model it hardly varies.
+        """
+        counted = counted - np.quantile(counted, PROBABLY_HUMAN)
+        essays, unlike = np.array(list(texts), object), np.zeros(len(counted))
+        unsure = counted < SURE
+        unlike[unsure] = self.language_model_.decision_function(essays[unsure], GLANCE)
+        in_doubt = unlike > IN_DOUBT
+        unlike[in_doubt] = self.language_model_.decision_function(essays[in_doubt])
+        return np.logaddexp(counted / SOFTNESS, WEIGHT * unlike.clip(LOWEST) / SOFTNESS)
