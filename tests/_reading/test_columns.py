@@ -102,7 +102,7 @@ def test_given_columns_are_joined_and_unlabelled_rows_counted(write, capsys):
         ("text,label\n,a\n,b\n", {}, "no text"),
         ('text,label\na,"{""x"": 1}"\nb,"{""x"": 0}"\n', {}, "objects or lists"),
         ('text,label\na,x\nb,y\nc,"{""choices"": [""x"", ""y""]}"\n', {}, "several labels"),
-        ("text,label\na,x\nb,y\nc,y#x\n", {}, "several labels, such as 'y#x'"),
+        ("text,label\na,x\nb,y\nc,y#x\n", {}, "several labels.* such as 'y#x'"),
         ("text,label,answer\na,x,accept\nb,y,reject\n", {}, "rejected"),
         ('data,label\n"{""text"": ""Hi, you""}",x\n', {}, "nested objects"),
         ("text,label\na,\nb,\n", {}, "0 different labels"),

@@ -10,11 +10,12 @@ TEXT_NAMES = BODY_NAMES | {"content", "title", "headline", "subject", "descripti
 LABEL_NAMES = {"label", "class", "category", "generated", "target", "sentiment", "topic", "rating"}
 KNOWN_NAMES = TEXT_NAMES | LABEL_NAMES | {"id"}
 
-NUMBER = re.compile(r"\s*[-+]?\d+([.,]\d*)?\s*")
 STRUCTURE = re.compile(r"""\{\s*["'].*\}|\[\s*(["'{].*|[\d\s.,]*)\]""")  # an object or a list
 # Two characters of Chinese, Japanese or Korean say as much as a word, and so do five of Thai.
 WORD = re.compile(r"[\u3040-\ud7a3]{1,2}|[\u0e00-\u0eff]{1,5}|[^\s\u3040-\ud7a3]+")
 SENTENCE_WORDS = 3
+
+Names = Sequence[str]
 
 
 def last_word(name: str) -> str:
@@ -31,7 +32,7 @@ def is_stamp(cell: str) -> bool:
 
 def is_value(cell: str) -> bool:
     """A number or a stamp, which a column's name hardly ever is."""
-    return bool(NUMBER.fullmatch(cell)) or is_stamp(cell)
+    return bool(re.fullmatch(r"\s*[-+]?\d+([.,]\d*)?\s*", cell)) or is_stamp(cell)
 
 
 def is_sentence(cell: str) -> bool:
@@ -43,10 +44,6 @@ def recurs(cells: Sequence[str]) -> bool:
     """Do the same few values come again and again, as labels do?"""
     values = [simplified(cell[:100]) for cell in cells if cell.strip()]
     return 0 < len(set(values)) <= 0.7 * len(values)
-
-
-def filled(row: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in row)
 
 
 def extent(row: Sequence[str]) -> int:

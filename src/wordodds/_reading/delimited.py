@@ -4,13 +4,12 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
-from statistics import fmean
 from typing import Any, TextIO
 
-from wordodds._reading.cells import extent, is_value, recurs
+from wordodds._reading.cells import Names, extent, is_value, recurs
 from wordodds._reading.header import has_known_name
 from wordodds._support.checks import MAX_TEXT_BYTES
 from wordodds.core.errors import InputError
@@ -22,13 +21,12 @@ DOUBLED_QUOTE = re.compile(r'(^|\t)"[^"]*""', re.MULTILINE)  # only a program th
 Lines = Iterator[tuple[int, list[str]]]  # each row, after the number of the line where it starts
 
 
-def delimited_lines(
-    text: Callable[[], TextIO], head: str, name: str, expect: Sequence[str]
-) -> Callable[[], Lines]:
+def delimited_lines(text: Callable[[], TextIO], head: str, name: str, expect: Names) -> Callable:
     """A way to read a CSV or the like. `text` opens it, and `head` is its beginning."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_BYTES))
     declared = re.match(r'"?sep=(.)\W*?[\r\n]', head)  # Excel's first line
-    separator = declared[1] if declared else _separator(head, expect)
+    fits = {mark: _fit(_sample(head, mark), mark, expect) for mark in [NO_SEPARATOR, *"\t,;|"]}
+    separator = declared[1] if declared else max(fits, key=fits.__getitem__)
     spaced = next((row[1][:1] == " " for row in _sample(head, separator) if row[1:]), False)
     lines = partial(_lines, text, bool(declared), delimiter=separator, skipinitialspace=spaced)
     # Files of tabs or of one column often have no quoting, and then a stray " would merge rows.
@@ -71,18 +69,12 @@ def _hides_a_row(row: list[str]) -> bool:
     return any(line.lstrip().count("\t") >= max(1, extent(row) - 1) for line in later_lines)
 
 
-def _separator(head: str, expect: Sequence[str]) -> str:
-    fits = {separator: _fit(_sample(head, separator), separator, expect) for separator in "\t,;|"}
-    best = max(fits, key=fits.__getitem__)
-    return best if fits[best] else NO_SEPARATOR
-
-
 def _sample(head: str, separator: str) -> list[list[str]]:
     rows = csv.reader(io.StringIO(head, newline=""), delimiter=separator)
     return [row for row in islice(rows, SAMPLE_ROWS) if extent(row)]
 
 
-def _fit(rows: list[list[str]], separator: str, expect: Sequence[str]) -> float:
+def _fit(rows: list[list[str]], separator: str, expect: Names) -> float:
     """The share of rows that it cuts into the same number of fields, plus 1 for a known header."""
     split = [row for row in rows if len(row) > 1]
     if not split:
@@ -96,5 +88,5 @@ def _fit(rows: list[list[str]], separator: str, expect: Sequence[str]) -> float:
     in_prose = [bool(re.fullmatch(r". |\d\d", row[0][-1:] + row[1][:1])) for row in split]
     ends = [row[0] for row in split], [row[-1] for row in split]
     keyed = any(recurs(end) or all(map(is_value, end[1:] or end)) for end in ends)
-    is_prose = separator != "\t" and in_prose[0] and fmean(in_prose) >= 0.5 and not keyed
+    is_prose = separator != "\t" and in_prose[0] and sum(in_prose) >= len(split) / 2 and not keyed
     return 0 if is_prose else even

@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from typing import Any, TextIO
 from zipfile import ZipFile
@@ -11,14 +11,14 @@ from zipfile import ZipFile
 import pyarrow as pa
 from pyarrow.parquet import ParquetFile
 
-from wordodds._reading.cells import KNOWN_NAMES, extent
+from wordodds._reading.cells import KNOWN_NAMES, Names, extent
 from wordodds._reading.delimited import Lines
 from wordodds._reading.unpacking import AS_CSV, check_size
 from wordodds._support.labels import simplified
 from wordodds.core.errors import InputError
 
 KEY_RECORDS = 1000  # the JSON records whose keys become the columns
-ORANGE_TYPE = rb"(?:[cdst]|continuous|discrete|string|time)"
+ORANGE = rb".*\t.*\n(([cdst]|continuous|discrete|string|time)\b\t?){2,}\r?\n"
 NO_STORED_VALUE = re.compile(rb"</f>(<v ?/>|<v></v>)?</c>")
 MERGED_ROWS = re.compile(rb'<mergeCell ref="([A-Z]+(\d+):[A-Z]+(?!\2")\d+)"')
 NOT_PLAIN = re.compile("binary|extension|interval|list|map|struct|union")  # in an Arrow type
@@ -28,16 +28,8 @@ UNREAD = {  # how a file begins -> what it is, and the way out
     rb"7z\xbc|Rar!\x1a|BZh\d1AY|\xfd7zXZ": "only zip and gzip archives are read; unpack it first",
     rb"(?i)(%.*\n|\s)*@relation": "it is in Weka's ARFF format; save it from Weka as CSV",
     rb"__label__\S+ ": "it is in fastText's format; put a tab after each line's __label__ word",
-    rb".*\t.*\n" + ORANGE_TYPE + rb"(\t" + ORANGE_TYPE + rb")+\r?\n": (
-        "it is in Orange's format; delete lines 2 and 3, which describe the columns"
-    ),
+    ORANGE: "it is in Orange's format; delete lines 2 and 3, which describe the columns",
 }
-
-
-def refuse_other_formats(data: bytes) -> None:
-    for beginning, advice in UNREAD.items():
-        if re.match(beginning, data[:10_000]):
-            raise InputError(advice)
 
 
 def workbook_rows(data: bytes, note: Callable[[str], None]) -> list[tuple[int, list[str]]]:
@@ -76,7 +68,7 @@ def _sheet_rows(sheet: Any) -> list[tuple[int, list[str]]]:
     return [(number, row + [""] * (width - len(row))) for number, row in kept]
 
 
-def parquet_lines(data: bytes, expect: Sequence[str], note: Callable[[str], None]) -> Lines:
+def parquet_lines(data: bytes, expect: Names, note: Callable[[str], None]) -> Lines:
     """The names, and then the rows. A column that is not plain is read only if we know its name."""
     wanted = KNOWN_NAMES.union(map(simplified, expect))
     try:
@@ -99,7 +91,7 @@ def parquet_lines(data: bytes, expect: Sequence[str], note: Callable[[str], None
 
 def json_lines(text: TextIO, note: Callable[[str], None]) -> Lines:
     """The keys of the first records, and then each record's values."""
-    records = _json_records(text)
+    records = map(_as_record, _json_records(text))
     first = list(islice(records, KEY_RECORDS))
     keys = dict.fromkeys(chain.from_iterable(first))
     yield 0, list(keys)
@@ -112,18 +104,18 @@ def json_lines(text: TextIO, note: Callable[[str], None]) -> Lines:
 def _json_records(text: TextIO) -> Iterator[dict]:
     decode = json.JSONDecoder(parse_int=str, parse_float=str).decode  # numbers stay as written
     lines = ((number, line) for number, line in enumerate(text, 1) if line.strip())
-    first, above = list(islice(lines, 2)), 0
+    first, number = list(islice(lines, 2)), 0
     try:
         if len(first) == 2 and first[0][1].strip()[0] + first[0][1].strip()[-1] == "{}":
-            for number, line in chain(first, lines):
-                above = number - 1
-                yield _json_object(decode(line))
+            for number, line in chain(first, lines):  # noqa: B007 - an error names the number
+                yield decode(line)
         else:
             text.seek(0)
-            yield from map(_json_object, _records_in(decode(text.read())))
+            yield from _records_in(decode(text.read()))
     except json.JSONDecodeError as error:
-        line_number = above + 1 if above else error.lineno
-        raise InputError(f"line {line_number} is not valid JSON ({error.msg})") from error
+        raise InputError(
+            f"line {number or error.lineno} is not valid JSON ({error.msg})"
+        ) from error
     except RecursionError:
         raise InputError("its JSON is nested too deeply to be a table") from None
 
@@ -152,12 +144,9 @@ def _like_names(keys: dict) -> tuple[bool, bool]:
     return not all(map(str.isdecimal, keys)), not KNOWN_NAMES.isdisjoint(map(simplified, keys))
 
 
-def _json_object(record: Any) -> dict:
+def _as_record(record: Any) -> dict:
     if not isinstance(record, dict):
-        raise InputError(
-            'each JSON record should be an object, like {"text": "Hello"}, '
-            'as pandas writes with to_json(orient="records")'
-        )
+        raise InputError('each record should be an object, as to_json(orient="records") writes')
     return record
 
 

@@ -1,11 +1,11 @@
 """Which column of a table is the text, and which the label. docs/files.md has the rules."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import islice
 
 from wordodds._reading import cells
-from wordodds._reading.cells import is_sentence, is_stamp, last_word, recurs
+from wordodds._reading.cells import Names, is_sentence, is_stamp, last_word, recurs
 from wordodds._reading.table import HEAD_ROWS, Table
 from wordodds._support.checks import MAX_CLASSES
 from wordodds._support.labels import simplified
@@ -33,12 +33,10 @@ def find_column(names: Iterable[str], *wanted: str | int) -> str:
     raise InputError(f"No column {' or '.join(map(str, wanted))}. {listed(names)}")
 
 
-def text_columns(
-    table: Table, given: Sequence[str], remembered: Sequence[str] = (), taken: Sequence[str] = ()
-) -> list[str]:
+def text_columns(table: Table, given: Names, remembered: Names, taken: Names = ()) -> list[str]:
     """The columns given, else those that a model learned from, else a guess."""
     sample = _sample(table.names, table.head, taken)
-    prose = [name for name, values in sample.items() if _is_prose(values)]
+    prose = [name for name in sample if sum(map(is_sentence, sample[name])) > len(sample[name]) / 2]
     # A number says little about another file, so it counts only if it points at prose.
     usable = {simplified(name) for name in table.names if name in prose or not name.isdecimal()}
     if given or (remembered and usable.issuperset(map(simplified, remembered))):
@@ -46,13 +44,11 @@ def text_columns(
 
     found = [name for name in sample if simplified(name) == "text"]
     found = found or _likeliest_texts(sample, prose, len(table.head))
-    if nested := [
-        name for name in found if sample[name] and cells.STRUCTURE.match(sample[name][0])
-    ]:
-        raise InputError(f"Column {nested[0]} holds nested objects. Export the table as plain CSV.")
-    are_unnamed = all(name.isdecimal() and name in prose for name in found)
-    if len(found) == 1 or (found and (are_unnamed or _kinds(found) <= cells.TEXT_NAMES)):
-        return found  # several belong together, as a headline and its summary do
+    if found and all(map(cells.STRUCTURE.fullmatch, sample[found[0]] or [""])):
+        raise InputError(f"Column {found[0]} holds nested objects. Export the table as plain CSV.")
+    together = (last_word(n) in cells.TEXT_NAMES or (n.isdecimal() and n in prose) for n in found)
+    if len(found) == 1 or (found and all(together)):
+        return found  # several may belong together, as a headline and its summary do
     doubt = "Which column is the text?" if found else "No column seems to hold text."
     raise InputError(f"{doubt} Give --text. {listed(table.names)}")
 
@@ -64,17 +60,13 @@ def _likeliest_texts(sample: Sample, prose: list[str], n_rows: int) -> list[str]
     prose = [name for name in wordy if name in prose]
     varied = [name for name in wordy if not recurs(sample[name])]
     named = [n for n in wordy if last_word(n) in cells.TEXT_NAMES and n in prose + varied]
-    if _kinds(named) & cells.BODY_NAMES:
+    if any(last_word(name) in cells.BODY_NAMES for name in named):
         return named
     rivals = [name for name in wordy if name in named or (name in prose and name in varied)]
     return rivals or prose or varied or wordy
 
 
-def _kinds(names: list[str]) -> set[str]:
-    return set(map(last_word, names))
-
-
-def guess_label(table: Table, taken: Sequence[str]) -> str:
+def guess_label(table: Table, taken: Names) -> str:
     """The column of labels, by its name if possible."""
     names = [name for name in table.names if name not in taken]
     found = (
@@ -88,7 +80,7 @@ def guess_label(table: Table, taken: Sequence[str]) -> str:
     raise InputError(f"Which column is the label? Give --label. {listed(table.names)}")
 
 
-def _recurring(table: Table, taken: Sequence[str]) -> list[str]:
+def _recurring(table: Table, taken: Names) -> list[str]:
     # Rows from all over the file, which may be sorted by its labels.
     n_rows = sum(1 for _ in table.rows())
     rows = list(islice(table.rows(), 0, None, n_rows // HEAD_ROWS | 1))
@@ -101,7 +93,7 @@ def _recurring(table: Table, taken: Sequence[str]) -> list[str]:
     )
 
 
-def _sample(names: list[str], rows: list[list[str]], taken: Sequence[str]) -> Sample:
+def _sample(names: list[str], rows: list[list[str]], taken: Names) -> Sample:
     """The filled cells of each column that is not an id, a link, a date or nearly empty."""
     sample = {}
     for place, name in enumerate(names):
@@ -113,10 +105,6 @@ def _sample(names: list[str], rows: list[list[str]], taken: Sequence[str]) -> Sa
     return sample
 
 
-def _is_prose(values: Sequence[str]) -> bool:
-    return sum(map(is_sentence, values)) > len(values) / 2 and not all(map(is_stamp, values))
-
-
 def check_labels(table: Table, column: str, labels: set[str]) -> None:
     """Refuse what would be learnt as false classes."""
     if not 0 < len(labels) <= MAX_CLASSES:
@@ -125,22 +113,18 @@ def check_labels(table: Table, column: str, labels: set[str]) -> None:
             f"are allowed; that is usually the wrong column. {listed(table.names)}"
         )
     for label in sorted(labels):
-        if cells.STRUCTURE.fullmatch(label) or FORMULA.match(label):
-            fault = "objects or lists, formulas or several labels"
-        elif set(JOINER.split(label)) <= labels - {label}:
-            fault = "several labels"
-        else:
-            continue
-        raise InputError(
-            f"Some rows of column {column} seem to hold {fault}, such as {label[:60]!r}. "
-            "A model answers one label: give each row one, or respell a real class."
-        )
+        is_joined = set(JOINER.split(label)) <= labels - {label}
+        if is_joined or cells.STRUCTURE.fullmatch(label) or FORMULA.match(label):
+            raise InputError(
+                f"Some rows of column {column} seem to hold several labels, objects or lists, or "
+                f"formulas, such as {label[:60]!r}. Give each row one plain label."
+            )
     if "answer" in table.names and column != "answer":  # as the annotation tool Prodigy writes
         place = table.names.index("answer")
         if any(row[place] in ("reject", "ignore") for row in table.rows()):
             raise InputError("Column answer marks labels as rejected. Keep only the accepted rows.")
 
 
-def listed(names: Sequence[str]) -> str:
+def listed(names: Names) -> str:
     shown = [name[:40] for name in names[:30]] + ["..."] * (len(names) > 30)
     return printable(f"The columns are: {', '.join(shown)}.")

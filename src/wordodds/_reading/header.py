@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 
-from wordodds._reading.cells import KNOWN_NAMES, extent, is_sentence, is_value, last_word, recurs
+from wordodds._reading import cells
+from wordodds._reading.cells import KNOWN_NAMES, Names, extent, is_sentence, is_value, recurs
 from wordodds._support.labels import MISSING_LABELS, simplified
 
 MOST_TITLES = 10
@@ -14,7 +14,7 @@ DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+")
 Rows = list[list[str]]
 
 
-def count_titles(rows: Rows, expect: Sequence[str]) -> int:
+def count_titles(rows: Rows, expect: Names) -> int:
     """The rows above an unmistakable header, or else the first rows that fill only one cell."""
     widths = list(map(extent, rows[:MOST_TITLES]))
     for number, (row, width) in enumerate(zip(rows, widths, strict=False)):
@@ -34,16 +34,16 @@ def has_second_header(rows: Rows) -> bool:
     return any(all(map(DATE.match, c[3:])) and not DATE.match(c[1]) for c in columns)
 
 
-def starts_with_header(rows: Rows, expect: Sequence[str]) -> bool:
+def starts_with_header(rows: Rows, expect: Names) -> bool:
     """The first row is the header, unless it is plainly data."""
     first = rows[0]
-    if set(map(simplified, first)) & _names(expect):
+    if _holds_any(first, expect):
         return True
     columns = [(cell, _below(rows, place)) for place, cell in enumerate(first) if cell.strip()]
     if list(filter(None, first)) == list(map(str, range(max(2, len(columns))))):
         return True  # pandas numbers the columns that have no names
     for cell, below in columns:
-        if last_word(cell) in KNOWN_NAMES and not is_sentence(cell) and cell not in below:
+        if cells.last_word(cell) in KNOWN_NAMES and not is_sentence(cell) and cell not in below:
             return not any(len(other) > LONGEST_NAME for other in first)
     if any(map(is_value, first)) or _has_label(rows):
         return False
@@ -62,15 +62,14 @@ def repeats_of(header: list[str]) -> Rows:
     return [header, ["\ufeff" + header[0], *header[1:]]]
 
 
-def has_known_name(row: list[str], expect: Sequence[str]) -> bool:
+def has_known_name(row: list[str], expect: Names) -> bool:
     """Is one cell a name that the caller, or anyone, would know, and no cell a sentence?"""
-    names = set(map(simplified, row))
-    is_long = any(len(cell.split()) > 4 for cell in row)
-    return bool(names & _names(expect)) or (bool(names & KNOWN_NAMES) and not is_long)
+    is_short = all(len(cell.split()) <= 4 for cell in row)
+    return _holds_any(row, [*expect, *KNOWN_NAMES] if is_short else expect)
 
 
-def _names(expect: Sequence[str]) -> set[str]:
-    return {simplified(name) for name in expect if not name.isdecimal()}
+def _holds_any(row: list[str], names: Names) -> bool:
+    return bool({simplified(n) for n in names if not n.isdecimal()} & set(map(simplified, row)))
 
 
 def _has_label(rows: Rows) -> bool:

@@ -2,17 +2,18 @@
 
 import re
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path
 from statistics import mode
 from zipfile import BadZipFile
 
 from wordodds._reading import formats
-from wordodds._reading.cells import extent
-from wordodds._reading.delimited import Lines, delimited_lines
+from wordodds._reading.cells import Names, extent
+from wordodds._reading.delimited import delimited_lines
 from wordodds._reading.header import count_titles, has_second_header, repeats_of, starts_with_header
 from wordodds._reading.unpacking import ZIP, as_stream, encoding_of, unpack
 from wordodds._support.labels import simplified
@@ -22,6 +23,11 @@ from wordodds.core.errors import InputError
 PARQUET = b"PAR1\x15"  # how such a file begins
 HEAD_CHARACTERS = 100_000
 HEAD_ROWS = 500
+UNEVEN = (
+    "line {} has {} field(s) where the table has {}; a text that holds the separator or a line "
+    'break needs double quotes ("), not single ones'
+)
+ASSUMED = {True: "the header (if not, give --no-header)", False: "data (if not, give --header)"}
 
 
 class Table:
@@ -38,41 +44,35 @@ class Table:
         encoding: str | None = None,
         header: bool | None = None,
         member: str | None = None,
-        expect: Sequence[str] = (),
+        expect: Names = (),
     ) -> None:
         self.path = path
         self._said: set[str] = set()
         with self._reading():
             data, self.name = unpack(Path(path), member)
-            self._lines, names_itself = self._open(data, encoding, expect)
-            self._find_columns(True if names_itself else header, expect)
+            self._lines, has_names = self._open(data, encoding, expect)
+            self._find_columns(has_names or header, expect)
         ids = (place for place, name in enumerate(self.names) if simplified(name) == "id")
         self.id_place = next(ids, None)
 
     def rows(self) -> Iterator[list[str]]:
         """Every row under the header, each with one cell for each name."""
-        width, spilled, empty, repeated = len(self.names), 0, 0, 0
+        width, notes = len(self.names), Counter[str]()
         with self._reading():
-            for line, row in self._lines():
-                if line < self._first_line:
-                    continue
+            for line, row in dropwhile(lambda found: found[0] < self._first_line, self._lines()):
                 if _is_empty(row):
-                    empty += 1
-                    continue
-                if row in self._repeats:
-                    repeated += 1
-                    continue
-                if len(row) != width:
-                    self._check_width(line, row)
-                    spilled += extent(row) > width
-                    row = (row + [""] * width)[:width]
-                yield row
-        if spilled:
-            self._note(f"{spilled:,} row(s) spill into unnamed columns, which are left unread")
-        if empty:
-            self._note(f"skipping {empty:,} empty row(s)")
-        if repeated:
-            self._note(f"skipping {repeated:,} row(s) that repeat the header")
+                    notes["skipping {:,} empty row(s)"] += 1
+                elif row in self._repeats:
+                    notes["skipping {:,} row(s) that repeat the header"] += 1
+                elif len(row) == width:
+                    yield row
+                elif len(row) < self._fewest or extent(row) > self._most:
+                    raise InputError(UNEVEN.format(line, len(row), self._most))
+                else:
+                    notes["{:,} row(s) spill into unnamed, unread columns"] += extent(row) > width
+                    yield (row + [""] * width)[:width]
+        for note in filter(notes.get, notes):
+            self._note(note.format(notes[note]))
 
     def texts(self, columns: list[str]) -> Iterator[tuple[str, str, list[str]]]:
         """Each row's id (or else its number from 1), those columns as one text, and the row."""
@@ -84,17 +84,14 @@ class Table:
     def say_columns(self, choice: str) -> None:
         """Say which columns are read, and what was assumed of the first row."""
         say(f"{self.name}: {choice}.")
-        if self._header_is_assumed:
-            role, option = (
-                ("the header", "--no-header") if self.has_header else ("data", "--header")
-            )
-            narrate(f"The first row is {role} (if not, give {option}).")
+        if self._assumed:
+            narrate(f"The first row is {self._assumed}.")
 
-    def _open(
-        self, data: bytes, encoding: str | None, expect: Sequence[str]
-    ) -> tuple[Callable[[], Lines], bool]:
+    def _open(self, data: bytes, encoding: str | None, expect: Names) -> tuple[Callable, bool]:
         """A way to read the rows, and whether the format has names of its own."""
-        formats.refuse_other_formats(data)
+        for beginning, advice in formats.UNREAD.items():
+            if re.match(beginning, data[:10_000]):
+                raise InputError(advice)
         if data.startswith(ZIP):
             return formats.workbook_rows(data, self._note).__iter__, False
         if data.startswith(PARQUET):
@@ -104,13 +101,11 @@ class Table:
             self._note(f"reading it as {codec}; --encoding chooses another")
         text = partial(as_stream, data, codec)
         head = text().read(HEAD_CHARACTERS)
-        if not head.strip():
-            raise InputError("it is empty")
         if re.search(r"(?i)\.jsonl?(\.gz)?$", self.name) or re.match(r'\s*(\[\s*)?\{\s*"', head):
             return lambda: formats.json_lines(text(), self._note), True
         return delimited_lines(text, head, self.name, expect), False
 
-    def _find_columns(self, header: bool | None, expect: Sequence[str]) -> None:
+    def _find_columns(self, header: bool | None, expect: Names) -> None:
         top = list(islice((line for line in self._lines() if not _is_empty(line[1])), HEAD_ROWS))
         if not top:
             raise InputError("it is empty")
@@ -119,8 +114,8 @@ class Table:
             self._note(f"skipping line {line} as a title: {row[0][:40]}")
         first_line, rows = top[titles][0], [row for _, row in top[titles:]]
 
-        self._header_is_assumed = header is None
         self.has_header = starts_with_header(rows, expect) if header is None else header
+        self._assumed = ASSUMED[self.has_header] if header is None else ""
         if header is None and has_second_header(rows):
             raise InputError(
                 f"line {top[titles + 1][0]} looks like a second header, as in a survey; keep only "
@@ -140,17 +135,8 @@ class Table:
         used = extents[len(extents) // 2] if self.has_header else extents[-1]
         names = names[: max(1, extent(names), used)]
         names = [name.strip() or str(place) for place, name in enumerate(names, 1)]
-        self.names = [
-            f"{n} ({place})" if names.count(n) > 1 else n for place, n in enumerate(names, 1)
-        ]
+        self.names = [f"{n} ({at})" if names.count(n) > 1 else n for at, n in enumerate(names, 1)]
         self.head = [(row + [""] * len(names))[: len(names)] for row in rows]
-
-    def _check_width(self, line: int, row: list[str]) -> None:
-        if len(row) < self._fewest or extent(row) > self._most:
-            raise InputError(
-                f"line {line} has {len(row)} field(s) where the table has {self._most}; a text "
-                'that holds the separator or a line break needs double quotes ("), not single ones'
-            )
 
     def _note(self, note: str) -> None:
         if note not in self._said:

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import re
+from contextlib import suppress
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -21,37 +22,32 @@ AS_CSV = "save it as CSV, with a column of texts and a column of labels"
 
 def unpack(path: Path, member: str | None = None) -> tuple[bytes, str]:
     """The table's bytes and file name. `member` picks a file in a zip."""
-    if path.is_dir():
-        raise InputError("it is a folder; name one table in it, or gather its texts in one CSV")
     if path.exists() and not path.is_file():
-        raise InputError("it is not a plain file")
+        raise InputError("it is a folder, or not a plain file; name one table")
     check_size(path.stat().st_size)
-    if tables := tables_in_zip(path):
-        chosen = [name for name in tables if member in (None, name, Path(name).name)]
+    name, tables = path.name, tables_in_zip(path)
+    if tables:
+        chosen = [table for table in tables if member in (None, table, Path(table).name)]
         if len(chosen) != 1:
-            listed = ", ".join(tables[:10])
-            raise InputError(
-                f"it should hold one {member or 'table'}, and holds {listed}; unzip it"
-            )
+            held = ", ".join(tables[:10])
+            raise InputError(f"it holds {held}, not one {member or 'table'}; unzip it")
         with ZipFile(path) as archive:
-            entry = archive.getinfo(chosen[0])
-            check_size(entry.file_size)
+            check_size(archive.getinfo(chosen[0]).file_size)
             try:
-                data, name = archive.read(entry), Path(entry.filename).name
+                data, name = archive.read(chosen[0]), Path(chosen[0]).name
             except RuntimeError as error:  # a password, or a rare kind of compression
                 raise InputError("it cannot be unpacked here; unzip it first") from error
     else:
-        data, name = path.read_bytes(), path.name
+        data = path.read_bytes()
     return (_gunzip(data) if data.startswith(GZIP) else data), name
 
 
 def tables_in_zip(path: Path) -> list[str]:
     """The names of its tables, if it is a zip. Office documents are zips too, but hold none."""
-    try:
-        with ZipFile(path) as archive:
+    names = []
+    if path.is_file():
+        with suppress(BadZipFile, OSError), ZipFile(path) as archive:  # reading names any fault
             names = archive.namelist()
-    except (BadZipFile, OSError):  # reading it will name any fault
-        return []
     is_document = "[Content_Types].xml" in names or "mimetype" in names
     return [] if is_document else [name for name in names if not NOT_A_TABLE.search(name)]
 
@@ -72,17 +68,17 @@ def check_size(size: int) -> None:
 
 def encoding_of(data: bytes) -> str:
     """UTF-8 if it is that, and otherwise what chardet says of the part that is not."""
-    start = 0
-    try:
-        data.decode()
+    with suppress(UnicodeDecodeError), as_stream(data, "utf-8") as stream:
+        while stream.read(BLOCK):  # a block at a time, to spare memory
+            pass
         if data.count(0, 0, BLOCK) <= min(len(data), BLOCK) / 10:  # UTF-16 is half zeros
             return "utf-8"
-    except UnicodeDecodeError as error:
-        start = max(0, error.start - SAMPLE // 2) // 4 * 4
-        text = data.decode(errors="replace")
-        if len(text) - len(text.encode("ascii", "ignore")) >= 2 * text.count("\ufffd"):
-            line = data.count(b"\n", 0, error.start) + 1  # half or more of the rest is UTF-8
-            raise InputError(f"line {line} is not UTF-8; mend it, or give --encoding") from None
+    text = data.decode(errors="replace")
+    first_bad, not_ascii = text.find("\ufffd"), len(text) - len(text.encode("ascii", "ignore"))
+    if 0 < text.count("\ufffd") <= not_ascii / 2:  # so it is UTF-8, with some damage
+        line = text.count("\n", 0, first_bad) + 1
+        raise InputError(f"line {line} is not UTF-8; mend it, or give --encoding")
+    start = max(0, first_bad - SAMPLE // 2) // 4 * 4  # between two characters, even in UTF-32
     if encoding := chardet.detect(data[start : start + SAMPLE])["encoding"]:
         return encoding
     raise InputError(f"it is binary data, or needs its --encoding; {AS_CSV}")

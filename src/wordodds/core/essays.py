@@ -1,6 +1,7 @@
 """The competition's essays and the extra ones, in one table and one alphabet."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pandas as pd
 
 from wordodds._reading.guessing import find_column
 from wordodds._reading.unpacking import tables_in_zip
-from wordodds._support.labels import meaning
+from wordodds._support.labels import meaning, simplified
 from wordodds._support.report import narrate, say
 from wordodds.core import paths
 from wordodds.core.errors import InputError
@@ -41,19 +42,15 @@ def load_training_essays(
     if files and paths.is_sample(folder):
         raise InputError("Real essays are never mixed with the sample: get the competition's too.")
     if find_extra and (unread := paths.unread_sets(folder, files)):
-        narrate(
-            f"Not reading {', '.join(unread)}. To train on a set, name it with --extra or extra=."
-        )
-    others = [_labelled(file, member) for file in files for member in _members(file)]
+        narrate(f"Not reading {', '.join(unread)}, unless you name it with --extra or extra=.")
+    # A zip may hold several tables, as the 7-prompt set's does.
+    others = [_labelled(file, name) for file in files for name in tables_in_zip(file) or [""]]
     read = pd.concat([competition, *others])
     essays = read.drop_duplicates("text", ignore_index=True)
     if len(essays) < len(read):
         say(f"Dropped {len(read) - len(essays):,} repeats, which leaves {_by_class(essays)}.")
     if contested := len(read.drop_duplicates(["text", "generated"])) - len(essays):
-        say(
-            f"{contested:,} essay(s) come again with the opposite label, and keep their first. "
-            "Check that 1 means generated in every file."
-        )
+        say(f"{contested:,} essay(s) come again with the opposite label, and keep their first.")
     if essays["generated"].nunique() < 2:
         raise InputError(f"Training needs essays of both classes, and found {_by_class(essays)}.")
     return essays
@@ -75,13 +72,8 @@ def load_test_essays(folder: str | Path, file: str | Path | None = None) -> pd.D
     return essays
 
 
-def _members(file: Path) -> Sequence[str | None]:
-    """A zip may hold several tables, as the 7-prompt set's does."""
-    return (file.is_file() and tables_in_zip(file)) or [None]
-
-
-def _labelled(path: Path, member: str | None, is_extra: bool = True) -> pd.DataFrame:
-    table = read_table(path, member=member, expect=("text", "generated", "label"))
+def _labelled(path: Path, member: str, is_extra: bool = True) -> pd.DataFrame:
+    table = read_table(path, member=member or None, expect=("text", "generated", "label"))
     name, source = member or path.name, path.stem if is_extra else "competition"
     if is_extra and Path(name).stem == "train_essays":  # AI-Mix's file has the competition's name
         source = path.resolve().parent.name
@@ -104,10 +96,7 @@ def _hard_labels(labels: pd.Series, path: Path, may_be_soft: bool) -> pd.Series:
     numbers = pd.to_numeric(labels, errors="coerce").round(6)
     soft = numbers.between(0, 1, inclusive="neither")
     if soft.any() and not may_be_soft:
-        raise InputError(
-            f"{path} has soft labels, so it is not the competition's file. "
-            "Move it to a folder of its own, and name it with --extra."
-        )
+        raise InputError(f"{path} has soft labels: it is not the competition's file. Move it.")
     if {-1, 0} <= set(numbers):
         raise InputError(f"{path} has the labels -1 and 0. Give 0 for a human and 1 for an LLM.")
     unclear = numbers.between(SURE_HUMAN, SURE_GENERATED, inclusive="neither")
@@ -136,20 +125,17 @@ def _column(table: pd.DataFrame, path: Path, *names: str) -> pd.Series:
 
 def _hint(table: pd.DataFrame, *names: str, default: str = "") -> pd.Series | str:
     """A column that helps but may be missing."""
-    try:
+    with suppress(InputError):
         return table[find_column(table, *names)].str.strip()
-    except InputError:
-        return default
+    return default
 
 
 def _prompt_names(folder: Path) -> dict[str, str]:
     """The extra sets name the prompts that the competition numbers."""
-    try:
-        table = read_competition(folder, "train_prompts.csv")
-        numbers, names = (table[find_column(table, name)] for name in ("prompt_id", "prompt_name"))
-    except InputError:
-        return {}
-    return dict(zip(numbers, names, strict=True))
+    with suppress(InputError, KeyError):
+        table = read_competition(folder, "train_prompts.csv").rename(columns=simplified)
+        return dict(zip(table["prompt_id"], table["prompt_name"], strict=True))
+    return {}
 
 
 def _by_class(essays: pd.DataFrame) -> str:
