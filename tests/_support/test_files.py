@@ -1,7 +1,7 @@
 import pytest
 
 from wordodds._support.files import check_output, replacing
-from wordodds._support.report import progress, say, working
+from wordodds._support.report import progress, say
 from wordodds.core.errors import InputError
 
 
@@ -26,15 +26,11 @@ def test_messages_are_one_line_that_cannot_steer_a_terminal(capsys):
     assert capsys.readouterr() == ("", "a\\x1b[2J\\nb é\n")
 
 
-def test_progress_shows_only_at_a_terminal(monkeypatch, capsys):
+def test_progress_shows_only_at_a_terminal(monkeypatch):
     steps = [1, 2]
     assert progress(steps, "Working").disable
-    with working("Training"):
-        assert capsys.readouterr() == ("", "")
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)
     assert progress(steps, "Working").desc == "Working"
-    with working("Training"):
-        assert "Training..." in capsys.readouterr().err
 
 
 def test_an_output_that_cannot_be_written_is_named_before_the_work(tmp_path):

@@ -10,7 +10,7 @@ from scipy.stats import rankdata
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import MultinomialNB
 
-from wordodds.apps.submission import check_submission, make_submission, write_submission
+from wordodds.apps.submission import make_submission
 from wordodds.core import paths
 from wordodds.core.errors import InputError
 from wordodds.core.essays import load_test_essays, load_training_essays
@@ -55,8 +55,19 @@ def test_no_adapt_and_the_message_that_names_the_model_and_the_path(wordodds, tm
     assert f"{tmp_path.resolve() / 'submission.csv'}, ranked by EssayDetector(adapt=False)" in said
 
 
+class Constant:
+    def __init__(self, scores):
+        self.scores = scores
+
+    def fit(self, texts, y):
+        pass
+
+    def decision_function(self, texts):
+        return self.scores
+
+
 def test_scores_that_all_tie_are_pointed_out(tmp_path, capsys):
-    write_submission(["a", "b"], [3, 3], tmp_path / "s.csv")
+    make_submission(Constant([3] * 12), data=paths.SAMPLE, out=tmp_path / "s.csv")
     assert "ranks nothing" in capsys.readouterr().err
 
 
@@ -99,18 +110,9 @@ def test_an_input_is_never_overwritten(data):
         make_submission(data=data, out=paths.COMPETITION.require(data))
 
 
-@pytest.mark.parametrize(
-    ("ids", "scores"), [("ab", [1, np.nan]), ("ab", [1, np.inf]), ("ab", [1]), ("aa", [1, 2])]
-)
-def test_bad_scores_never_replace_the_old_file(tmp_path, ids, scores):
+@pytest.mark.parametrize("scores", [[1] * 11 + [np.nan], [1] * 11 + [np.inf], [1]])
+def test_bad_scores_never_replace_the_old_file(tmp_path, scores):
     (out := tmp_path / "submission.csv").write_text("old")
-    with pytest.raises(InputError):
-        write_submission(list(ids), scores, out)
+    with pytest.raises(InputError, match="one finite score"):
+        make_submission(Constant(scores), data=paths.SAMPLE, out=out)
     assert out.read_text() == "old"
-
-
-@pytest.mark.parametrize("rows", ["b,0\na,1", "a,0", "a,0\nb,1.5", "a,0\nb,"])
-def test_the_check_can_fail(tmp_path, rows):
-    (path := tmp_path / "submission.csv").write_text("id,generated\n" + rows)
-    with pytest.raises(InputError):
-        check_submission(path, ["a", "b"])

@@ -3,13 +3,11 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TextIO, TypeVar
+from typing import Any, TextIO
 
 from tqdm import tqdm
-
-Item = TypeVar("Item")
 
 _narrating = ContextVar("narrating", default=False)
 
@@ -19,15 +17,15 @@ def printable(text: object) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
 
 
-def _kernel_shell() -> Any:
-    """The shell of the Jupyter kernel that we run in, or None."""
+def _kernel_request() -> dict | None:
+    """The message that asked for this cell to be run, if we are in a notebook."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    return shell if hasattr(shell, "kernel") else None
+    return getattr(shell, "parent_header", None)
 
 
 def _stream() -> TextIO:
     """Standard error, except in a notebook, which would paint it red."""
-    return sys.stdout if _kernel_shell() else sys.stderr
+    return sys.stderr if _kernel_request() is None else sys.stdout
 
 
 def say(message: str) -> None:
@@ -57,17 +55,8 @@ def narrating() -> Iterator[None]:
         _narrating.reset(before)
 
 
-def progress(steps: Iterable[Item], what: str) -> Iterable[Item]:
+def progress(steps: Iterable[Any], what: str) -> Iterable[Any]:
     """Show a bar over slow steps, but only if someone is watching."""
-    return tqdm(steps, what, file=_stream(), leave=False, delay=0.5, disable=not _watched())
-
-
-def working(what: str) -> AbstractContextManager:
-    """Name one slow step while it lasts, but only if someone is watching."""
-    return tqdm(bar_format=f"{what}...", file=_stream(), leave=False, disable=not _watched())
-
-
-def _watched() -> bool:
     # Only a front end with a person behind it offers to answer input(); nbval and nbconvert don't.
-    request = getattr(_kernel_shell(), "parent_header", None) or {}
-    return sys.stderr.isatty() or bool(request.get("content", {}).get("allow_stdin"))
+    watched = sys.stderr.isatty() or (_kernel_request() or {}).get("content", {}).get("allow_stdin")
+    return tqdm(steps, what, file=_stream(), leave=False, delay=0.5, disable=not watched)

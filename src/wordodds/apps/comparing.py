@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas import DataFrame
 from sklearn.metrics import roc_auc_score
 
 from wordodds._support.labels import zeros_and_ones
@@ -23,9 +24,7 @@ DRAWS = 500
 DOUBT = 0.01  # a real lead vanishes in fewer of the draws; strict, as there are few generators
 
 
-def compare(
-    models: Mapping[str, Any], essays: pd.DataFrame, test: pd.DataFrame | None = None
-) -> pd.DataFrame:
+def compare(models: Mapping, essays: DataFrame, test: DataFrame | None = None) -> DataFrame:
     """The `standings` of `held_out_scores`, with the `seconds` that each model took."""
     scores = held_out_scores(models, essays, test)
     table = standings(scores)
@@ -33,9 +32,7 @@ def compare(
     return table
 
 
-def held_out_scores(
-    models: Mapping[str, Any], essays: pd.DataFrame, test: pd.DataFrame | None = None
-) -> pd.DataFrame:
+def held_out_scores(models: Mapping, essays: DataFrame, test: DataFrame | None = None) -> DataFrame:
     """A row for each held-out essay of each fold: the columns ABOUT, and each model's score.
 
     models: a name -> anything with `fit` and a way to score texts. Only copies of it are fitted.
@@ -58,7 +55,7 @@ def held_out_scores(
     return table
 
 
-def _trials(essays: pd.DataFrame, test: pd.DataFrame | None) -> dict[str, tuple]:
+def _trials(essays: DataFrame, test: DataFrame | None) -> dict[str, tuple]:
     """For each fold, the essays to train on and those to score."""
     if test is None:
         folds = unseen_folds(essays)
@@ -71,20 +68,20 @@ def _trials(essays: pd.DataFrame, test: pd.DataFrame | None) -> dict[str, tuple]
     return {"test": (essays[~leaked], test.assign(text=unknown))}
 
 
-def standings(scores: pd.DataFrame) -> pd.DataFrame:
+def standings(scores: DataFrame) -> DataFrame:
     """One row for each model, best first: `auc`, `worst_auc`, and is it `close` to the best?"""
-    aucs = pd.DataFrame(
+    aucs = DataFrame(
         {name: roc_auc_score(fold["generated"], fold[name]) for name in scores.columns.drop(ABOUT)}
         for _, fold in scores.groupby("fold")
     )
-    table = pd.DataFrame({"auc": aucs.mean(), "worst_auc": aucs.min()}).rename_axis("model")
+    table = DataFrame({"auc": aucs.mean(), "worst_auc": aucs.min()}).rename_axis("model")
     table = table.sort_values("auc", ascending=False, kind="stable")
     draws = redrawn_aucs(scores)
     table["close"] = draws.sub(draws[table.index[0]], axis=0).quantile(1 - DOUBT) >= 0
     return table
 
 
-def redrawn_aucs(scores: pd.DataFrame) -> pd.DataFrame:
+def redrawn_aucs(scores: DataFrame) -> DataFrame:
     """Each model's mean AUC, had the prompts and the generators been met in other proportions.
 
     A row is one draw of a random weight for each prompt, generator and essay (a Bayesian
@@ -105,7 +102,7 @@ def redrawn_aucs(scores: pd.DataFrame) -> pd.DataFrame:
     for name in scores.columns.drop(ABOUT):
         own = scores[name].to_numpy()
         aucs[name] = np.mean([weighted_auc(y[rows], own[rows], weights[rows]) for rows in folds], 0)
-    return pd.DataFrame(aucs)
+    return DataFrame(aucs)
 
 
 def weighted_auc(y: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -116,11 +113,11 @@ def weighted_auc(y: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.n
     return (llm * humans_below).sum(axis=0) / (llm.sum(axis=0) * human.sum(axis=0))
 
 
-def _generators(essays: pd.DataFrame) -> pd.Series:
+def _generators(essays: DataFrame) -> pd.Series:
     return essays["source"].map(validation.generator_of).where(essays["generated"] == 1, "")
 
 
-def unseen_folds(essays: pd.DataFrame) -> Folds:
+def unseen_folds(essays: DataFrame) -> Folds:
     """Hold out half of the prompts and half of the generators at once, in all four pairings.
 
     Training sees neither. The test is those generators' essays on those prompts, beside the human
@@ -162,11 +159,9 @@ def _in_half(groups: pd.Series, half: int) -> np.ndarray:
     return groups.isin(names[half - 1 :: 2]).to_numpy()
 
 
-def _complete(essays: pd.DataFrame) -> pd.DataFrame:
+def _complete(essays: DataFrame) -> DataFrame:
     if not {"text", "generated"} <= set(getattr(essays, "columns", [])):
-        raise InputError(
-            "The essays need the columns text and generated: see load_training_essays."
-        )
+        raise InputError("The essays must be a table with the columns text and generated.")
     hints = essays.reindex(columns=["prompt", "source"]).astype(object).fillna("").astype(str)
     generated = zeros_and_ones(essays["generated"])
     return hints.assign(text=essays["text"].to_numpy(object), generated=generated)

@@ -65,10 +65,8 @@ def scores_of(model: Any, texts: Any, prompts: Any = None, name: str = "") -> np
     """Any fitted model's score for each essay: the higher, the more like an LLM's."""
     scores = np.asarray(_for_second_class(model, texts, prompts), float)
     if scores.shape != (len(texts),) or not np.isfinite(scores).all():
-        raise InputError(
-            f"The model {name or type(model).__name__!r} must give each essay one finite score, "
-            "and no NaN."
-        )
+        name = name or type(model).__name__
+        raise InputError(f"The model {name!r} must give each essay one finite score, and no NaN.")
     return scores if meaning(getattr(model, "classes_", [0, 1])[-1]) else -scores
 
 

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
 from functools import cache
 
 # NLTK's English stop list (Bird, Loper and Klein; Apache-2.0), which extends Snowball's.
@@ -49,14 +48,9 @@ def clean(text: str) -> str:
 
 def stem(word: str) -> str:
     """Cut an English word to its stem with NLTK's Snowball stemmer: "voting" gives "vote"."""
-    return _snowball()(word)
-
-
-@cache
-def _snowball() -> Callable[[str], str]:
     from nltk.stem.snowball import EnglishStemmer  # NLTK takes over a second to import
 
-    return EnglishStemmer().stem
+    return EnglishStemmer().stem(word)
 
 
 def to_competition_alphabet(text: str) -> str:

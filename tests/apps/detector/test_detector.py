@@ -15,11 +15,11 @@ from sklearn.pipeline import make_pipeline
 
 from wordodds import EssayDetector
 from wordodds._counting.tokens import tokenize
+from wordodds._support.report import narrating
 from wordodds.apps.detector.adaptation import next_labels
 from wordodds.apps.detector.batch import Batch, originals
 from wordodds.apps.detector.groups import ONE_BELL, separation, upper_group
 from wordodds.apps.detector.topics import Topics, topic_words
-from wordodds.apps.submission import score_essays
 from wordodds.core import paths
 from wordodds.core.errors import InputError
 from wordodds.core.essays import load_test_essays, load_training_essays
@@ -214,12 +214,17 @@ def test_any_batch_gets_finite_scores(model, texts):
     assert scores.shape == (len(texts),) and np.isfinite(scores).all()
 
 
+def score_essays(model, batch):
+    with narrating():
+        return model.decision_function(batch["text"], batch["prompt"])
+
+
 def test_a_batch_of_one_class_keeps_its_first_scores(model, capsys):
     students = essays(6, student=400)
     first = clone(model).set_params(adapt=False)
     first.training_ = model.training_
     assert score_essays(model, students).tolist() == score_essays(first, students).tolist()
-    assert capsys.readouterr().err == ""
+    assert "also learnt" not in capsys.readouterr().err
     score_essays(model, essays(2, student=400, llm=100, new_llm=200))
     assert "also learnt from the texts of the test essays" in capsys.readouterr().err
 

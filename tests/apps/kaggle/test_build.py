@@ -6,6 +6,8 @@ import json
 import re
 import shlex
 import zipfile
+from types import SimpleNamespace
+from unittest.mock import patch
 
 import nbformat
 import pytest
@@ -100,12 +102,11 @@ def test_the_walkthrough_is_notebooks_01_to_11_and_nothing_after(tmp_path, cours
     course("00_whole.ipynb", new_markdown_cell("# Alone"))
     course("01_first.ipynb", new_markdown_cell("# One"), new_code_cell("path", metadata=HOME_ONLY))
     build(tmp_path)
-    one, eleven, end = cells_of(tmp_path, "walkthrough")[2:]
+    one, eleven = cells_of(tmp_path, "walkthrough")[2:]
     assert (one.source, eleven.source, eleven.outputs) == ("# One", "model = 'é'", [])
-    assert end.source.startswith("# Conclusion")
     course("11_last.ipynb", new_code_cell("newer"))
     build(tmp_path)
-    assert cells_of(tmp_path, "walkthrough")[-2].source == "newer"
+    assert cells_of(tmp_path, "walkthrough")[-1].source == "newer"
 
 
 def test_links_to_the_projects_files_become_text(tmp_path, course):
@@ -113,7 +114,7 @@ def test_links_to_the_projects_files_become_text(tmp_path, course):
     links = "[two](02_data.ipynb#top), [`docs`](../docs/kaggle.md), "
     course("01_first.ipynb", new_markdown_cell(links + kept))
     build(tmp_path)
-    assert cells_of(tmp_path, "walkthrough")[-2].source == "two, `docs`, " + kept
+    assert cells_of(tmp_path, "walkthrough")[-1].source == "two, `docs`, " + kept
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -215,11 +216,10 @@ def test_the_notebook_and_its_settings_agree_after_either_is_gone(tmp_path, cour
     assert inputs_of(tmp_path) == inputs
 
 
-def test_a_path_with_spaces_gets_quotes_that_cmd_knows(tmp_path, course, capsys):
-    build(tmp_path / "my work")
-    assert (
-        f'-p "{(tmp_path / "my work").resolve().as_posix()}/submission"' in capsys.readouterr().out
-    )
+def test_on_windows_a_path_with_spaces_gets_quotes_that_cmd_knows(tmp_path, course, capsys):
+    with patch("wordodds.apps.kaggle.build.os", SimpleNamespace(name="nt")):
+        build(out := tmp_path / "my work")
+    assert f'-p "{out.resolve().as_posix()}/submission"' in capsys.readouterr().out
 
 
 def test_a_damaged_notebook_is_named_and_left_alone(tmp_path, course):

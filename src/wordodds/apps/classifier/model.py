@@ -45,12 +45,6 @@ class TextClassifier(Classifier):
         """The likeliest label of each text."""
         return self.predict_with_probability(texts)[0]
 
-    def score(self, texts: Iterable[str], y: Iterable, sample_weight: Any = None) -> float:
-        """The share of texts that get the right label."""
-        answers = self.predict(texts)
-        right = answers == np.array(as_column(y, len(answers)), object)
-        return float(np.average(right, weights=sample_weight))
-
     def explain(self, text: str, top: int = 10) -> list[tuple[str, float]]:
         """The features that weigh most, with their log-odds for the answer over the runner-up.
 

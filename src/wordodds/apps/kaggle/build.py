@@ -9,6 +9,7 @@ import re
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
+from subprocess import list2cmdline
 from typing import Any
 
 from wordodds._support.files import check_output, replacing
@@ -52,8 +53,8 @@ def build(
     if not new["walkthrough"]:
         del new["walkthrough"]
         say("No walkthrough: it is made from notebooks/, which only a clone of the project has.")
-    notebooks = {name: _notebook(files[name], old[name], new[name]) for name in new}
-    _record(notebooks["submission"])["options"] = options
+    notebooks = {files[name]: _notebook(files[name], old[name], new[name]) for name in new}
+    _record(notebooks[files["submission"]])["options"] = options
     settings = {name: _settings(file) for name, file in files.items()}
     owners = [kernel["id"].split("/")[0] for kernel in settings.values()]
     user = user or next((owner for owner in owners if owner != NO_USER), NO_USER)
@@ -66,10 +67,7 @@ def build(
         own = [name for name in listed if name not in attached[kind]]
         settings["submission"][kind] = list(dict.fromkeys(wanted + own))
 
-    _write_all(
-        {files[name]: notebooks[name] for name in new}
-        | {files[name].with_name(SETTINGS): settings[name] for name in new}
-    )
+    _write_all(notebooks | {files[name].with_name(SETTINGS): settings[name] for name in new})
     _say_what_next({files[name]: settings[name]["id"] for name in new})
 
 
@@ -87,9 +85,7 @@ def _check_names(user: str | None, language_model: str | None, extra: Sequence[s
         raise InputError("Kaggle cannot see your folders: give the model's name on Hugging Face.")
     for name in extra:
         if not paths.SET_NAME.fullmatch(name) or Path(name).is_file():
-            raise InputError(
-                f"{name!r} is not a Kaggle data set: give OWNER/SET or OWNER/SET/FILE."
-            )
+            raise InputError(f"{name!r} is no Kaggle data set: give OWNER/SET or OWNER/SET/FILE.")
 
 
 def _saved(file: Path) -> Json:
@@ -168,10 +164,7 @@ def _write_all(files: dict[Path, Json]) -> None:
 
 
 def _say_what_next(kernels: dict[Path, str]) -> None:
-    say(
-        "In a browser: in a new Kaggle notebook choose File > Import Notebook, add the inputs "
-        f"{paths.COMPETITION.slug} and {paths.DAIGT.slug}, turn the internet off and submit."
-    )
+    say("In a new Kaggle notebook choose File > Import Notebook, and do as its first cell says.")
     if any(kernel.startswith(NO_USER) for kernel in kernels.values()):
         say(f"For the commands below, build again with --user NAME to fill in {NO_USER}.")
     say("Or push, watch until COMPLETE, and submit. After -v put the version that push printed.")
@@ -181,15 +174,10 @@ def _say_what_next(kernels: dict[Path, str]) -> None:
         if file.parent.name == "model":
             say("Wait for that one to be COMPLETE: the submission takes its output as an input.")
         else:
-            print(
-                f"kaggle competitions submit {paths.COMPETITION.slug} "
-                f"-k {_quoted(kernel)} -f submission.csv -m {file.stem} -v 1"
-            )
+            options = f"-k {_quoted(kernel)} -f submission.csv -m {file.stem} -v 1"
+            print(f"kaggle competitions submit {paths.COMPETITION.slug} {options}")
 
 
 def _quoted(word: str) -> str:
-    """cmd.exe knows only double quotes, and within those a Unix shell still runs $ and `."""
-    if re.fullmatch(r"[\w./:-]+", word):
-        return word
-    needs_single = os.name != "nt" and re.search(r'[$`"\\!]', word)
-    return printable(shlex.quote(word) if needs_single else f'"{word}"')
+    """For this machine's shell."""
+    return printable(list2cmdline([word]) if os.name == "nt" else shlex.quote(word))

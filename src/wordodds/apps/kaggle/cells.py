@@ -34,36 +34,21 @@ zipfile.ZipFile(io.BytesIO(base64.b64decode(ZIPPED))).extractall(WORDODDS)
 sys.path.insert(0, WORDODDS)'''
 ABOUT_MODEL = """## The model
 
-To submit an idea of your own, edit the next cell. `model` can be any model that takes texts, \
-and you can import anything that the course does:
-
-```python
-from sklearn.pipeline import make_pipeline
-from wordodds import Blend, EssayDetector, NaiveBayes, Vectorizer
-
-pairs = make_pipeline(Vectorizer(ngram_range=(1, 2), binary=True), NaiveBayes(alpha=0.1))
-model = Blend([EssayDetector(), pairs], weights=[3, 1])
-```"""
+To submit an idea of your own, edit the next cell. `model` can be any model that takes texts, and \
+you can import anything that the course does, such as `Blend` from `wordodds`."""
 MODELS = {
     "detector": "from wordodds import EssayDetector\n\nmodel = EssayDetector()",
     "textbook": "from wordodds.apps.submission import textbook_model\n\nmodel = textbook_model()",
-    "blend": (
-        "from wordodds.apps.language_model import SecondOpinion\n\n"
-        "model = SecondOpinion({!r})  # attach the output of the notebook wordodds-model"
-    ),
+    "blend": "from wordodds.apps.language_model import SecondOpinion\n\n"
+    "model = SecondOpinion({!r})  # attach the output of the notebook wordodds-model",
 }
 ABOUT_SUBMIT = """## Write submission.csv
 
-This trains the model, scores the test essays and checks the file. The visible test has three \
+This trains the model and ranks the test essays. The visible test has three \
 dummy essays; when you submit, Kaggle runs the notebook again on the hidden ones."""
 SUBMIT = """from wordodds.apps.submission import make_submission
 
 make_submission(model, extra={!r}).head()"""
-CONCLUSION = """# Conclusion
-
-Naive Bayes is three steps: count, smooth, score. Counting phrases, and learning from the test \
-essays too, made it a detector that runs in seconds. Holding out whole prompts and generators \
-showed which gains were real. It ranks essays; none of its scores is evidence against a student."""
 ABOUT_FETCH = """# The language model, for a notebook that has no internet
 
 Run this once with the internet **on**, and save a version. Its output is then an input that the \
@@ -105,7 +90,7 @@ def walkthrough_cells() -> list[Cell]:
             else:  # the project's other files are not on Kaggle, so a link to one becomes its text
                 text = CODE_OR_RELATIVE_LINK.sub(lambda m: m[0] if m[1] else m[2], cell["source"])
                 cells.append(_markdown(text))
-    return [*cells, _markdown(CONCLUSION)]
+    return cells
 
 
 def package_cell() -> Cell:

@@ -12,13 +12,9 @@ from wordodds._support.files import replacing
 from wordodds._support.report import say
 from wordodds.core import paths
 from wordodds.core.errors import InputError
+from wordodds.core.paths import COMPETITION, DAIGT, NEWS, SMS, Dataset
 
-SETS = {
-    "competition": paths.COMPETITION,
-    "daigt": paths.DAIGT,
-    "news": paths.NEWS,
-    "sms": paths.SMS,
-}
+SETS = {"competition": COMPETITION, "daigt": DAIGT, "news": NEWS, "sms": SMS}
 GET_A_TOKEN = (
     "Generate a token at https://www.kaggle.com/settings/api "
     "and save it as ~/.kaggle/access_token, or set KAGGLE_API_TOKEN."
@@ -36,7 +32,7 @@ def download(names: Sequence[str] = (), data: str | Path | None = None) -> None:
         raise InputError(f"Cannot download into {folder}. Choose another folder with --data.")
     failed = []
     for name in names:
-        dataset = SETS.get(name, paths.Dataset(name, ()))
+        dataset = SETS.get(name, Dataset(name, ()))
         if _is_complete(dataset, folder):
             say(f"{name}: keeping {dataset.find(folder) or folder / dataset.name}.")
             continue
@@ -50,10 +46,7 @@ def download(names: Sequence[str] = (), data: str | Path | None = None) -> None:
         else:
             say(f"{name}: saved in {folder / dataset.name}.")
     if failed:
-        raise InputError(
-            f"Could not get {', '.join(failed)}. "
-            f"Try again, or download in a browser and unzip into {folder}."
-        )
+        raise InputError(f"Could not get {', '.join(failed)}. A browser can save it in {folder}.")
 
 
 def _kagglehub() -> Any:
@@ -65,16 +58,15 @@ def _kagglehub() -> Any:
     return kagglehub
 
 
-def _is_complete(dataset: paths.Dataset, folder: Path) -> bool:
-    if dataset is paths.COMPETITION:
+def _is_complete(dataset: Dataset, folder: Path) -> bool:
+    if dataset is COMPETITION:
         return all(dataset.find(folder, name) for name in paths.COMPETITION_FILES)
     return bool(dataset.find(folder) if dataset.files else dataset.tables(folder))
 
 
-def _fetch(kagglehub: Any, dataset: paths.Dataset, folder: Path) -> None:
+def _fetch(kagglehub: Any, dataset: Dataset, folder: Path) -> None:
     """Unpack in a scratch folder, so that only whole files reach the data folder."""
-    is_competition = dataset is paths.COMPETITION
-    get = kagglehub.competition_download if is_competition else kagglehub.dataset_download
+    get = kagglehub.competition_download if dataset is COMPETITION else kagglehub.dataset_download
     with TemporaryDirectory() as scratch:
         unpacked = Path(get(dataset.slug, output_dir=scratch))
         if not (_is_complete(dataset, unpacked) if dataset.files else paths.tables_in(unpacked)):
@@ -85,14 +77,14 @@ def _fetch(kagglehub: Any, dataset: paths.Dataset, folder: Path) -> None:
                     copyfile(file, draft)
 
 
-def _advice(kagglehub: Any, error: Exception, dataset: paths.Dataset) -> str:
+def _advice(kagglehub: Any, error: Exception, dataset: Dataset) -> str:
     """What to do about a failure, in one line."""
     from requests import exceptions
 
     status = getattr(getattr(error, "response", None), "status_code", None)
     if isinstance(error, kagglehub.exceptions.UnauthenticatedError):
         return f"found no Kaggle credentials. {GET_A_TOKEN}"
-    if status == 403 and dataset is paths.COMPETITION:
+    if status == 403 and dataset is COMPETITION:
         return f"accept the rules first, at https://www.kaggle.com/c/{dataset.slug}/rules"
     if status in (401, 403):
         return f"Kaggle wants valid credentials. {GET_A_TOKEN}"

@@ -2,7 +2,6 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +21,7 @@ CONFUSIONS_SHOWN = 5
 
 
 def evaluate(
-    file: Path,
-    saved: Path | None,
-    n_folds: int,
-    as_json: bool,
-    mistakes: Path | None,
-    **reading: Any,
+    file: Path, saved: Path | None, folds: int, as_json: bool, mistakes: Path | None, **reading: Any
 ) -> None:
     """Score a saved model, or else cross-validate. `reading` is for `read_labelled`."""
     if mistakes:
@@ -38,7 +32,7 @@ def evaluate(
     if model:
         held_out = saved_answers(model, rows.texts, rows.labels)
     else:
-        held_out = held_out_answers(rows.texts, rows.labels, n_folds, rows.groups)
+        held_out = held_out_answers(rows.texts, rows.labels, folds, rows.groups)
     result = summarise(held_out)
     print(json.dumps(result) if as_json else _as_report(result))
     if mistakes:
@@ -63,10 +57,7 @@ def saved_answers(model: TextClassifier, texts: list[str], labels: list[str]) ->
 
 
 def held_out_answers(
-    texts: Sequence[str],
-    labels: Sequence[str],
-    n_folds: int = 5,
-    groups: Sequence[str] | None = None,
+    texts: list[str], labels: list[str], n_folds: int = 5, groups: list[str] | None = None
 ) -> pd.DataFrame:
     """Predict each row by a model that saw neither its text nor its group."""
     classes, names = pd.factorize(np.array(labels, object), sort=True)
@@ -141,16 +132,14 @@ def _as_report(result: dict[str, Any]) -> str:
     return "\n".join(map(printable, lines))
 
 
-def assign_folds(
-    classes: np.ndarray, same_text: np.ndarray, folds: int, groups: Sequence[str] | None
-) -> np.ndarray:
+def assign_folds(classes: np.ndarray, same_text: np.ndarray, folds: int, groups: Any) -> np.ndarray:
     """Each row's fold. Repeats, or else groups, stay together; there are no empty folds."""
     units = same_text if groups is None else pd.factorize(np.array(groups, object))[0]
     if folds < 2 or units.max() < 1:
         what = "different texts" if groups is None else "groups"
         raise InputError(f"Cross-validation needs at least 2 folds and 2 {what}.")
-    fold_of = np.empty_like(units)
     if groups is not None:
+        fold_of = np.empty_like(units)
         splits = GroupKFold(min(folds, units.max() + 1)).split(units, groups=units)
         for number, (_, test) in enumerate(splits):
             fold_of[test] = number
