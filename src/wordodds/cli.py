@@ -23,17 +23,11 @@ app.add_typer(kaggle, name="kaggle")
 
 LabelledFile = Annotated[Path, Argument(help="CSV, TSV, JSON, xlsx or Parquet; also gzip or zip.")]
 SavedModel = Annotated[Path, Argument(help="A model saved by `train`.")]
-Text = Annotated[
-    list[str] | None, Option(metavar="COL", help="A text column's name or number. Repeatable.")
-]
-Label = Annotated[list[str] | None, Option(metavar="COL", help="The label column, likewise.")]
+Text = Annotated[list[str] | None, Option(metavar="COL", help="A name or number. Repeatable.")]
+Label = Annotated[list[str] | None, Option(metavar="COL", help="A column's name or number.")]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="The file's encoding, if misread.")]
-Header = Annotated[
-    bool | None, Option("--header/--no-header", help="Whether the first row names the columns.")
-]
-ModelName = Annotated[
-    str | None, Option(metavar="NAME", help="For blend: a Hugging Face model's name or folder.")
-]
+Header = Annotated[bool | None, Option(help="Whether the first row names the columns.")]
+ModelName = Annotated[str | None, Option(help="For blend: a Hugging Face name, or a folder.")]
 Method = Literal["detector", "textbook", "blend"]
 
 
@@ -41,9 +35,7 @@ Method = Literal["detector", "textbook", "blend"]
 def submission(
     data: Annotated[Path | None, Option(metavar="DIR", help="The data folder.")] = None,
     test: Annotated[Path | None, Option(metavar="FILE", help="Other essays to score.")] = None,
-    extra: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="More labelled essays.")
-    ] = None,
+    extra: Annotated[list[Path] | None, Option(metavar="FILE", help="More essays.")] = None,
     no_extra: Annotated[bool, Option("--no-extra", help="Skip the folder's extra essays.")] = False,
     method: Annotated[Method, Option(help="The model to train.")] = "detector",
     language_model: ModelName = None,
@@ -54,9 +46,8 @@ def submission(
     from wordodds.apps.submission import make_submission, named_model
 
     model = named_model(method, language_model, adapt)
-    make_submission(
-        model, data=data, test=test, extra=extra or (), find_extra=not no_extra, out=out
-    )
+    find = not no_extra
+    make_submission(model, data=data, test=test, extra=extra or (), find_extra=find, out=out)
 
 
 @app.command()
@@ -79,17 +70,14 @@ def predict(
     model: SavedModel,
     file: Annotated[Path, Argument(help="The texts to label.")],
     out: Annotated[Path, Option(metavar="CSV", help="Where to write the answers.")],
-    like: Annotated[
-        Path | None, Option(metavar="CSV", help="A sample submission, whose layout to write.")
-    ] = None,
+    like: Annotated[Path | None, Option(help="A sample submission, whose layout to write.")] = None,
     answer: Annotated[Literal["label", "probability"] | None, Option(help="For --like.")] = None,
     text: Text = None,
     encoding: Encoding = None,
     header: Header = None,
 ) -> None:
     """Label every row of a file, in order."""
-    from wordodds.apps.classifier.commands.like import predict_like
-    from wordodds.apps.classifier.commands.predict import predict
+    from wordodds.apps.classifier.commands.predict import predict, predict_like
 
     reading = {"text": text or [], "encoding": encoding, "header": header}
     if like:
@@ -109,13 +97,11 @@ def evaluate(
     folds: Annotated[int, Option(metavar="K", help="The number of folds.")] = 5,
     group: Annotated[str | None, Option(metavar="COL", help="Hold out whole groups.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
-    mistakes: Annotated[
-        Path | None, Option(metavar="CSV", help="Write the rows that it got wrong, surest first.")
-    ] = None,
+    mistakes: Annotated[Path | None, Option(help="Write the wrong rows to this CSV.")] = None,
     encoding: Encoding = None,
     header: Header = None,
 ) -> None:
-    """Cross-validate on a file of labelled texts."""
+    """Cross-validate on a file of labelled texts, or score a saved model on it."""
     from wordodds.apps.classifier.commands.evaluate import evaluate
 
     if model and group:
@@ -127,14 +113,9 @@ def evaluate(
 @app.command()
 def explain(
     model: SavedModel,
-    text: Annotated[
-        str | None, Argument(help="A text, a file of one, or - for standard input.")
-    ] = None,
+    text: Annotated[str | None, Argument(help="A text, a file, or - for standard input.")] = None,
 ) -> None:
-    """Show why a text gets its label.
-
-    With no text, show the typical words of each label.
-    """
+    """Show why a text gets its label. With no text, show each label's typical words."""
     from wordodds.apps.classifier.commands.explain import explain
 
     explain(model, text)
@@ -142,12 +123,10 @@ def explain(
 
 @app.command()
 def download(
-    names: Annotated[
-        list[str] | None, Argument(help="competition, daigt, news, sms (default: all), OWNER/SET.")
-    ] = None,
+    names: Annotated[list[str] | None, Argument(help="Only these; OWNER/SET for another.")] = None,
     data: Annotated[Path | None, Option(metavar="DIR", help="The data folder.")] = None,
 ) -> None:
-    """Fill the data folder from Kaggle."""
+    """Fill the data folder from Kaggle: competition, daigt, news and sms."""
     from wordodds.apps.kaggle.download import download
 
     download(names or (), data)
@@ -159,9 +138,7 @@ def build(
     user: Annotated[str | None, Option(metavar="NAME", help="Your Kaggle user name.")] = None,
     method: Annotated[Method | None, Option(help="The model to submit.")] = None,
     language_model: ModelName = None,
-    extra: Annotated[
-        list[str] | None, Option(metavar="OWNER/SET", help="More essays on Kaggle. Repeatable.")
-    ] = None,
+    extra: Annotated[list[str] | None, Option(metavar="OWNER/SET", help="More essays.")] = None,
     no_extra: Annotated[bool, Option("--no-extra", help="Drop the last build's --extra.")] = False,
 ) -> None:
     """Write the self-contained submission notebook and walkthrough, ready to upload."""

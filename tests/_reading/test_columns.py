@@ -8,7 +8,7 @@ import pytest
 
 from wordodds._reading.guessing import find_column, text_columns
 from wordodds._reading.table import Table
-from wordodds._support.labels import tidy_labels
+from wordodds._support.checks import tidy_labels
 from wordodds.core.columns import read_labelled
 from wordodds.core.errors import InputError
 

@@ -161,7 +161,7 @@ class Oracle:
     def __init__(self):
         self.read = {}
 
-    def decision_function(self, texts, length=256):
+    def unlikeness(self, texts, length):
         self.read[length] = list(texts)
         return np.array(texts, float)
 

@@ -90,7 +90,7 @@ def test_odd_essays_all_get_a_score(wordodds, data):
         ("--test", "id,text\n,One\n", "has no id"),
         ("--test", "id,text\n", "no essays"),
         ("--test", "id,text\n1,\n2, \n", "blank"),
-        ("--extra", "text,label\nOne,0\nTwo,2\n", "the label '2' means"),
+        ("--extra", "text,label\nOne,0\nTwo,2\n", "the label '2' mean"),
         ("--extra", "text,label\nOne,0\nTwo,-1\nSix,1\n", "-1 and 0"),
         ("--extra", "text,score\nOne,0\n", "No column generated or label"),
     ],

@@ -22,7 +22,7 @@ def write(path, text):
 def at_home(tmp_path, monkeypatch):
     monkeypatch.delenv("WORDODDS_DATA", raising=False)
     monkeypatch.delenv("KAGGLE_KERNEL_RUN_TYPE", raising=False)
-    monkeypatch.setattr(paths, "project_folder", lambda: tmp_path)
+    monkeypatch.setattr(paths, "own_folder", lambda: tmp_path / "data")
     monkeypatch.setattr(paths, "KAGGLE_INPUT", tmp_path / "kaggle")
 
 

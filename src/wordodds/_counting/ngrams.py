@@ -6,8 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from wordodds._counting import loops, shards
-from wordodds._counting.compiling import run
-from wordodds._counting.shards import EMPTY, in_parallel
+from wordodds._counting.shards import EMPTY, in_parallel, run
 from wordodds._counting.tokens import Tokens
 from wordodds._counting.vocabulary import Vocabulary, find, keys_of
 

@@ -1,18 +1,22 @@
-"""Plumbing for the compiled loops: a shard of the work for each thread, and growing tables."""
+"""Plumbing for the compiled loops: running them, a shard for each thread, and growing tables."""
 
 import os
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
+from typing import Any
 
+import numba
 import numpy as np
 
 from wordodds._counting import loops
-from wordodds._counting.compiling import run
 
 BLOCK = 2**17  # items a loop takes at a time: few enough to stay in the CPU's cache
 SHARD = 2**24  # items a thread takes at a time: this bounds its scratch memory
 EMPTY = np.zeros(0, np.int32)
+_compiled: dict[Callable, Callable] = {}
+_one_at_a_time = threading.Lock()
 
 
 def thread_count() -> int:
@@ -103,3 +107,15 @@ class HashTable:
                 run(loops.fill_slots, self.slots, self.keys, self.first, self.size)
         self.keys = grown(self.keys, self.size + more)
         return self.slots, self.keys, self.size
+
+
+def run(loop: Callable, *arguments: Any) -> Any:
+    """Call a loop, which numba compiles on its first call."""
+    with _one_at_a_time:
+        if loop not in _compiled:
+            try:
+                _compiled[loop] = numba.njit(loop, nogil=True, cache=True)
+                _compiled[loop].compile(tuple(map(numba.typeof, arguments)))  # type: ignore
+            except Exception:  # an unwritable or damaged cache fails in many ways
+                _compiled[loop] = numba.njit(loop, nogil=True)
+    return _compiled[loop](*arguments)

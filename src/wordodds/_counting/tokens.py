@@ -11,7 +11,7 @@ from itertools import count
 import numpy as np
 
 from wordodds._counting import loops, shards
-from wordodds._counting.compiling import run
+from wordodds._counting.shards import run
 from wordodds.core.text import is_letter
 
 BETWEEN, WITHIN, ALONE = 0, 1, -1  # what a character can be to a word

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from wordodds._support.labels import simplified
+from wordodds._support.checks import simplified
 
 BODY_NAMES = {"text", "message", "sms", "review", "comment", "sentence", "tweet", "essay", "body"}
 TEXT_NAMES = BODY_NAMES | {"content", "title", "headline", "subject", "description", "summary"}

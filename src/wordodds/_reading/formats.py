@@ -14,7 +14,7 @@ from pyarrow.parquet import ParquetFile
 from wordodds._reading.cells import KNOWN_NAMES, Names, extent
 from wordodds._reading.delimited import Lines
 from wordodds._reading.unpacking import AS_CSV, check_size
-from wordodds._support.labels import simplified
+from wordodds._support.checks import simplified
 from wordodds.core.errors import InputError
 
 KEY_RECORDS = 1000  # the JSON records whose keys become the columns

@@ -7,8 +7,7 @@ from itertools import islice
 from wordodds._reading import cells
 from wordodds._reading.cells import Names, is_sentence, is_stamp, last_word, recurs
 from wordodds._reading.table import HEAD_ROWS, Table
-from wordodds._support.checks import MAX_CLASSES
-from wordodds._support.labels import simplified
+from wordodds._support.checks import MAX_CLASSES, simplified
 from wordodds._support.report import printable
 from wordodds.core.errors import InputError
 

@@ -5,7 +5,7 @@ from collections import Counter
 
 from wordodds._reading import cells
 from wordodds._reading.cells import KNOWN_NAMES, Names, extent, is_sentence, is_value, recurs
-from wordodds._support.labels import MISSING_LABELS, simplified
+from wordodds._support.checks import MISSING_LABELS, simplified
 
 MOST_TITLES = 10
 LONGEST_NAME = 100  # characters; a survey names its columns with whole questions

@@ -16,7 +16,7 @@ from wordodds._reading.cells import Names, extent
 from wordodds._reading.delimited import delimited_lines
 from wordodds._reading.header import count_titles, has_second_header, repeats_of, starts_with_header
 from wordodds._reading.unpacking import ZIP, as_stream, encoding_of, unpack
-from wordodds._support.labels import simplified
+from wordodds._support.checks import simplified
 from wordodds._support.report import narrate, printable, say
 from wordodds.core.errors import InputError
 

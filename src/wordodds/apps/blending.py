@@ -1,12 +1,10 @@
 """One ranking from several models."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted
 
-from wordodds._support.checks import as_column, as_texts
 from wordodds.apps.ranking import Ranker, fitted_copy, ranks, scores_of
 from wordodds.core.errors import InputError
 
@@ -25,17 +23,10 @@ class Blend(Ranker):
         self.weights = weights
 
     def _learn(self, texts: list[str], generated: np.ndarray) -> None:
-        """Fit every model on the same essays."""
         self._shares()  # so that a mistake shows before the slow part
         self.models_ = [fitted_copy(model, texts, generated) for model in self.models]
 
-    def decision_function(
-        self, texts: Iterable[str], prompts: Iterable | None = None
-    ) -> np.ndarray:
-        """A score from 0 to 1 for each essay. The models that take `prompts` get them."""
-        check_is_fitted(self)
-        texts = as_texts(texts)
-        prompts = None if prompts is None else as_column(prompts, len(texts), "prompts")
+    def _rank(self, texts: list[str], prompts: list) -> np.ndarray:
         return self._shares() @ [ranks(scores_of(model, texts, prompts)) for model in self.models_]
 
     def _shares(self) -> np.ndarray:

@@ -10,7 +10,7 @@ import pandas as pd
 from pandas import DataFrame
 from sklearn.metrics import roc_auc_score
 
-from wordodds._support.labels import zeros_and_ones
+from wordodds._support.checks import zeros_and_ones
 from wordodds._support.report import progress, say
 from wordodds.apps.ranking import fitted_copy, scores_of
 from wordodds.core import validation

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
+from sklearn.utils.validation import check_is_fitted
 
-from wordodds._support.checks import as_column, as_texts
+from wordodds._support.checks import as_column, as_texts, meaning, zeros_and_ones
 from wordodds._support.estimator import Classifier
-from wordodds._support.labels import meaning, zeros_and_ones
 from wordodds.core.errors import InputError
 
 TINY = 1e-12  # in place of a spread of 0
@@ -25,7 +25,7 @@ class Ranker(Classifier):
 
     # Each kind of ranker has its own two.
     _learn: Any  # (texts, 0 or 1 for each)
-    decision_function: Any
+    _rank: Any  # (texts, a prompt or None for each) -> scores
 
     def fit(self, texts: Iterable[str], y: Iterable) -> Self:
         """Learn from labelled essays: 0 and 1, False and True, or "human" and "machine"."""
@@ -40,6 +40,13 @@ class Ranker(Classifier):
         self._learn(texts, generated)
         self.classes_ = np.array([labels[generated.argmin()], labels[generated.argmax()]])
         return self
+
+    def decision_function(self, texts: Iterable[str], prompts: Any = None) -> np.ndarray:
+        """The higher, the more like an LLM's. `prompts`, where known, are hints to the topics."""
+        check_is_fitted(self)
+        texts = as_texts(texts)
+        hints = [None] * len(texts) if prompts is None else prompts
+        return self._rank(texts, as_column(hints, len(texts), "prompts")) if texts else np.zeros(0)
 
     def score(self, texts: Iterable[str], y: Iterable, sample_weight: Any = None) -> float:
         """The ROC AUC, which is the competition's score."""

@@ -12,8 +12,7 @@ from sklearn.pipeline import make_pipeline
 from wordodds._support.files import check_csv_output, replacing
 from wordodds._support.report import narrating, say
 from wordodds.apps.detector.model import EssayDetector
-from wordodds.apps.language_model import SecondOpinion
-from wordodds.apps.language_model.detector import DEFAULT_MODEL
+from wordodds.apps.language_model import DEFAULT_MODEL, SecondOpinion
 from wordodds.apps.ranking import ranks, scores_of
 from wordodds.core import paths
 from wordodds.core.bayes import NaiveBayes

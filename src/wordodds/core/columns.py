@@ -9,7 +9,7 @@ from pathlib import Path
 
 from wordodds._reading.guessing import check_labels, find_column, guess_label, text_columns
 from wordodds._reading.table import Table
-from wordodds._support.labels import simplified, tidy_labels
+from wordodds._support.checks import simplified, tidy_labels
 from wordodds._support.report import say, tally
 from wordodds.core.errors import InputError
 

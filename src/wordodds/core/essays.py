@@ -9,7 +9,7 @@ import pandas as pd
 
 from wordodds._reading.guessing import find_column
 from wordodds._reading.unpacking import tables_in_zip
-from wordodds._support.labels import meaning, simplified
+from wordodds._support.checks import meaning, simplified
 from wordodds._support.report import narrate, say
 from wordodds.core import paths
 from wordodds.core.errors import InputError

@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
-from wordodds._support.labels import zeros_and_ones
+from wordodds._support.checks import zeros_and_ones
 from wordodds.core.probabilities import log_odds, presence_probabilities, sum_by_class
 from wordodds.core.validation import SMALLEST_GROUP
 

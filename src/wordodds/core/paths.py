@@ -74,14 +74,7 @@ SMS = Dataset("uciml/sms-spam-collection-dataset", ("SMSSpamCollection", "spam.c
 
 
 def on_kaggle() -> bool:
-    """Is this a Kaggle notebook?"""
     return "KAGGLE_KERNEL_RUN_TYPE" in os.environ
-
-
-def project_folder() -> Path:
-    """The checkout that this package lies in, or for an installed package the working folder."""
-    checkout = PACKAGE.parents[1]
-    return checkout if (checkout / "src" / "wordodds").is_dir() else Path.cwd()
 
 
 def named_folder(given: str | Path | None = None) -> Path | None:
@@ -91,8 +84,9 @@ def named_folder(given: str | Path | None = None) -> Path | None:
 
 
 def own_folder() -> Path:
-    """data/ in the project."""
-    return project_folder() / "data"
+    """data/ in the checkout that this package lies in, or else in the working folder."""
+    checkout = PACKAGE.parents[1]
+    return (checkout if (checkout / "src" / "wordodds").is_dir() else Path.cwd()) / "data"
 
 
 def data_folder(given: str | Path | None = None, holding: Dataset = COMPETITION) -> Path:
@@ -118,7 +112,6 @@ def data_folder(given: str | Path | None = None, holding: Dataset = COMPETITION)
 
 
 def is_sample(folder: Path) -> bool:
-    """Is this the bundled sample?"""
     return folder.resolve() == SAMPLE
 
 

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
-from wordodds._support.labels import zeros_and_ones
+from wordodds._support.checks import zeros_and_ones
 from wordodds._support.report import say
 from wordodds.core.errors import InputError
 from wordodds.core.probabilities import (

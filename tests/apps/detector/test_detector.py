@@ -232,7 +232,7 @@ def test_a_batch_of_one_class_keeps_its_first_scores(model, capsys):
 @pytest.mark.parametrize("texts", [["", " "], ["Мы любим ездить, но это шумно.", "今天天气很好"]])
 def test_essays_that_it_cannot_read_are_pointed_out(model, capsys, texts):
     model.decision_function([*texts, *essays(1, student=3)["text"]])
-    assert re.match(r"[12] of [45] different essays are blank", capsys.readouterr().err)
+    assert re.match(r"Distrust the scores of [12] essay", capsys.readouterr().err)
 
 
 def test_look_alike_letters_hide_nothing(model):

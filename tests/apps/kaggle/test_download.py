@@ -127,7 +127,7 @@ def test_any_set_can_be_named_and_never_replaces_the_competitions_file(kaggle, t
 
 
 def test_the_folder_is_the_option_then_the_variable_then_data(kaggle, tmp_path, monkeypatch):
-    monkeypatch.setattr(paths, "project_folder", lambda: tmp_path)
+    monkeypatch.setattr(paths, "own_folder", lambda: tmp_path / "data")
     download(["sms"])
     monkeypatch.setenv("WORDODDS_DATA", str(tmp_path / "variable"))
     download(["sms"])

@@ -8,8 +8,8 @@ of dual coordinate descent (Hsieh and others, 2008), for all classes at once, ar
 import numpy as np
 from scipy.sparse import csr_array
 
-from wordodds._counting.compiling import run
 from wordodds._counting.loops import Array, unsigned
+from wordodds._counting.shards import run
 from wordodds.apps.classifier.features import MANY_TEXTS
 
 PASSES = 4  # half as many do for a large file

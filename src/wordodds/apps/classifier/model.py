@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from wordodds._support.checks import MAX_CLASSES, as_column, as_texts
 from wordodds._support.estimator import Classifier
-from wordodds.apps.classifier import explaining, training
+from wordodds.apps.classifier import training
 from wordodds.apps.classifier.model_file import label_array, read_model, write_model
 from wordodds.apps.classifier.rows import PREDICT_CHUNK, chunks
 from wordodds.core.errors import InputError
@@ -53,12 +53,12 @@ class TextClassifier(Classifier):
         """
         check_is_fitted(self)
         [text] = as_texts([text])
-        return explaining.explain(self.scorer_, text)[:top]
+        return self.scorer_.explain(text)[:top]
 
     def typical_words(self, top: int = 10) -> dict[Any, list[str]]:
         """For each label, the words and word pairs that point to it most, and most often."""
         check_is_fitted(self)
-        return dict(zip(self.classes_, explaining.typical_words(self.scorer_, top), strict=True))
+        return dict(zip(self.classes_, self.scorer_.typical_words(top), strict=True))
 
     def save(self, path: str | Path) -> None:
         """Write the model to one file, atomically and without pickle."""

@@ -17,7 +17,10 @@ from wordodds.apps.classifier.scoring import KINDS, Scorer, Tables
 from wordodds.core.errors import InputError
 
 KIND, FORMAT = "wordodds.TextClassifier", 2
-CALIBRATION = ("blend", "offset", "bias", "tempering")  # what the file calls its four parts
+# What the file calls the parts of each.
+COUNTS = ("counts", "classes", "bounds")
+CORRECTION = ("correction", "correction_classes", "correction_bounds")
+CALIBRATION = ("blend", "offset", "bias", "tempering")
 
 Saved = tuple[np.ndarray, list[str], Scorer]  # the labels, the text columns, and the rest
 
@@ -31,7 +34,6 @@ def write_model(path: str | Path, labels: np.ndarray, columns: list[str], scorer
     """Save a fitted classifier, in the newest format."""
     if not all(isinstance(label, str | int | float) for label in labels.tolist()):
         raise InputError("Only a model whose labels are strings or numbers can be saved.")
-    counts, correction = scorer.tables.counts, scorer.tables.correction
     header = {
         "kind": KIND,
         "format": FORMAT,
@@ -42,14 +44,10 @@ def write_model(path: str | Path, labels: np.ndarray, columns: list[str], scorer
     }
     arrays = {
         "header": np.frombuffer(json.dumps(header).encode(), np.uint8),
-        "counts": counts.data,
-        "classes": counts.indices,
-        "bounds": counts.indptr,
-        "correction": correction.data,
-        "correction_classes": correction.indices,
-        "correction_bounds": correction.indptr,
         **dict(zip(CALIBRATION, vars(scorer.calibration).values(), strict=True)),
     }
+    for names, table in (COUNTS, scorer.tables.counts), (CORRECTION, scorer.tables.correction):
+        arrays.update(zip(names, (table.data, table.indices, table.indptr), strict=True))
     for view, vocabulary in enumerate(scorer.features.vocabularies):
         arrays |= {f"level_{view}_{n}": level for n, level in enumerate(vocabulary.levels)}
     with replacing(path) as draft, draft.open("wb") as file:
@@ -60,9 +58,7 @@ def read_model(path: str | Path) -> Saved:
     """What `write_model` saved, in this or an earlier format."""
     header, arrays = _open(Path(path))
     if header["format"] > FORMAT:
-        raise InputError(
-            f"{path} is in the newer model format {header['format']}: upgrade wordodds."
-        )
+        raise InputError(f"{path} has the newer model format {header['format']}: upgrade wordodds.")
     try:
         if header["format"] == 1:
             _migrate_from_format_1(header, arrays)
@@ -120,11 +116,9 @@ def _assemble(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Saved:
         found.check_format()
         return found
 
-    counts = matrix("counts", "classes", "bounds")
-    correction = matrix("correction", "correction_classes", "correction_bounds")
     calibration = Calibration(*(arrays[name] for name in CALIBRATION))
     if list(map(len, vars(calibration).values())) != [KINDS, len(labels), len(labels), 2]:
         raise ValueError("the calibration is for other classes")
     features = Features(vocabularies, header["features"])
-    scorer = Scorer(features, Tables(counts, correction), calibration)
+    scorer = Scorer(features, Tables(matrix(*COUNTS), matrix(*CORRECTION)), calibration)
     return labels, list(header["text_columns"]), scorer

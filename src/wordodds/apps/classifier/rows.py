@@ -32,17 +32,16 @@ def _hash(text: str) -> int:
 
 
 def chunks(texts: Iterable[str], size: int, n_classes: int = 0) -> Iterator[list[str]]:
-    """The texts in order, in lists of about `size` characters. There is always one at least.
+    """The texts in order, in lists of about `size` characters. The last may be empty.
 
     A row costs more if it is to get a score for each of `n_classes`.
     """
     chunk: list[str] = []
-    room, any_yet = size, False
+    room = size
     for text in texts:
         chunk.append(text)
         room -= len(text) + ROW_COST + SCORE_COST * n_classes
         if room <= 0:
             yield chunk
-            chunk, room, any_yet = [], size, True
-    if chunk or not any_yet:
-        yield chunk
+            chunk, room = [], size
+    yield chunk

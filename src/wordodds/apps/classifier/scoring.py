@@ -1,5 +1,6 @@
-"""From `TextClassifier`'s counts and correction to evidence, scores and probabilities."""
+"""From `TextClassifier`'s counts and correction to probabilities, and the reasons for them."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,12 +10,13 @@ from scipy.sparse import csr_array
 
 from wordodds._counting.ngrams import as_float32
 from wordodds._counting.shards import in_parallel
-from wordodds.apps.classifier.calibration import Calibration, temper
-from wordodds.apps.classifier.features import Features
+from wordodds.apps.classifier.calibration import Calibration, root, stretch, temper
+from wordodds.apps.classifier.features import START, Features
 from wordodds.core.probabilities import complement, priors, smooth
 
 KINDS = 3  # multinomial, complement and correction
 CELLS = 1_000_000  # the most that a dense table with a column for each class holds at a time
+COMMON_WORDS = 10_000  # only so many are candidates for being typical
 # Saved models depend on these two.
 MULTINOMIAL_ALPHA = 0.2  # for each class; a feature's own total is added, to calm the common ones
 COMPLEMENT_ALPHA = 2
@@ -55,10 +57,8 @@ class Tables:
         sums = self.add_up(present, lambda features: np.hstack([*self.evidence(features)]))
         return np.array(np.hsplit(sums, KINDS)), (present @ self.known).astype(np.float32)
 
-    def add_up(
-        self, present: csr_array, table_of: Callable[[np.ndarray], np.ndarray]
-    ) -> np.ndarray:
-        """Each text's sum of its known features' rows of a table."""
+    def add_up(self, present: csr_array, table_of: Callable) -> np.ndarray:
+        """Each text's sum of its known features' rows of `table_of(features)`."""
         by_feature = as_float32(present).T.tocsr()
         used = np.flatnonzero(self.known & (np.diff(by_feature.indptr) > 0))
 
@@ -81,9 +81,8 @@ class Scorer:
 
     def weights(self, features: np.ndarray) -> np.ndarray:
         """The kinds of evidence as one, of shape (features, classes)."""
-        return self.calibration.weigh(
-            self.tables.evidence(features), np.ones(len(features), np.float32)
-        )
+        evidence = self.tables.evidence(features)
+        return self.calibration.weigh(evidence, np.ones(len(features), np.float32))
 
     def scores(self, present: csr_array) -> np.ndarray:
         """log P(class | text) before tempering, of shape (texts, classes)."""
@@ -94,3 +93,36 @@ class Scorer:
         """P(class | text), of shape (texts, classes)."""
         scores = self.scores(self.features.find(texts))
         return np.exp(temper(scores.astype(float), self.calibration.tempering))
+
+    def explain(self, text: str) -> list[tuple[str, float]]:
+        """Every known feature's part in the log-odds of the answer over the runner-up."""
+        present = self.features.find([text])
+        scores = self.scores(present)
+        best, second = np.argsort(-scores[0], kind="stable")[:2]
+        columns = np.sort(present.indices)
+        scale = stretch(scores, self.calibration.tempering) / root(np.array([len(columns)]))
+        weights = self.weights(columns) * scale
+        odds = (weights[:, best] - weights[:, second]).tolist()
+
+        merged: dict[str, float] = defaultdict(float)
+        for name, value in zip(self.features.merged_names(columns), odds, strict=True):
+            merged[name] += value
+        return sorted(merged.items(), key=lambda pair: -abs(pair[1]))
+
+    def typical_words(self, top: int) -> list[list[str]]:
+        """For each class, the words and pairs that lean to it, weighted by their use there."""
+        words = self.tables.counts[: len(self.features.vocabularies[0])]
+        common = np.sort(np.argsort(-words.sum(axis=1), kind="stable")[:COMMON_WORDS])
+        weights = self.weights(common)
+        lean = weights - weights.mean(axis=1, keepdims=True)
+        typical = lean * np.log1p(words[common].toarray())
+        names = self.features.vocabularies[0].names(common)
+        typical[names == START] = 0  # every text has it
+        return [
+            [
+                names[place]
+                for place in np.argsort(-values, kind="stable")[:top]
+                if values[place] > 0
+            ]
+            for values in typical.T
+        ]

@@ -7,8 +7,8 @@ from sklearn.metrics import roc_auc_score
 from wordodds._support.report import narrate
 from wordodds.apps.detector.batch import Batch, originals
 from wordodds.apps.detector.clues import first_scores, plainness
-from wordodds.apps.detector.groups import ONE_BELL, separation, upper_group
-from wordodds.apps.detector.phrases import Phrases, trust_in
+from wordodds.apps.detector.groups import ONE_BELL, separation, trust_in, upper_group
+from wordodds.apps.detector.phrases import Phrases
 from wordodds.apps.detector.topics import Topics, topic_words
 from wordodds.apps.ranking import spread
 

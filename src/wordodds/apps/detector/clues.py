@@ -9,13 +9,8 @@ import numpy as np
 import pandas as pd
 
 from wordodds._counting.ngrams import as_float32
-from wordodds.apps.detector.phrases import (
-    FEWEST_PHRASES,
-    Phrases,
-    balancing_scales,
-    evidence,
-    trust_in,
-)
+from wordodds.apps.detector.groups import trust_in
+from wordodds.apps.detector.phrases import FEWEST_PHRASES, Phrases, balancing_scales, evidence
 from wordodds.apps.ranking import some_humans
 from wordodds.core.errors import InputError
 from wordodds.core.probabilities import sum_by_class

@@ -8,6 +8,7 @@ from wordodds.apps.ranking import TINY, spread
 ONE_BELL = 2 * np.sqrt(2 / np.pi) / np.sqrt(1 - 2 / np.pi)
 # Maximum likelihood would weigh the groups' sizes by 1, but then it cuts off a few outliers.
 SIZE_WEIGHT = 0.5
+HALF_TRUST = 50  # so many examples of a class earn half of the trust that countless would
 
 
 def upper_group(scores: np.ndarray) -> np.ndarray:
@@ -30,3 +31,8 @@ def separation(scores: np.ndarray, upper: np.ndarray) -> float:
     """The gap between the two groups' means, in units of the spread within them."""
     high, low = scores[upper].mean(), scores[~upper].mean()
     return (high - low) / spread(scores - np.where(upper, high, low))
+
+
+def trust_in(examples: int) -> float:
+    """From 0 for a handful of examples to 1 for hundreds."""
+    return examples**2 / (examples**2 + HALF_TRUST**2)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from wordodds._support.checks import as_column, as_texts
+from wordodds._support.checks import as_texts
 from wordodds._support.report import narrate, say
 from wordodds.apps.detector.adaptation import adapt
 from wordodds.apps.detector.clues import Training, first_scores
@@ -33,7 +33,6 @@ class EssayDetector(Ranker):
         self.imitators = imitators
 
     def _learn(self, texts: list[str], generated: np.ndarray) -> None:
-        """Count the essays of each class that hold each phrase. Human is 0 and generated is 1."""
         self.training_ = Training(_in_one_alphabet(texts), generated)
 
     def clues(self, texts: Iterable[str]) -> pd.DataFrame:
@@ -50,22 +49,16 @@ class EssayDetector(Ranker):
         odds = self.training_.explain(Phrases(_in_one_alphabet([text])))
         return sorted(odds.items(), key=lambda pair: -abs(pair[1]))[:top]
 
-    def decision_function(
-        self, texts: Iterable[str], prompts: Iterable | None = None
-    ) -> np.ndarray:
-        """One score for each essay. `prompts`, where known, is a hint to its topic."""
-        check_is_fitted(self)
+    def _rank(self, texts: list[str], prompts: list) -> np.ndarray:
         texts = _in_one_alphabet(texts)
-        hints = [""] * len(texts) if prompts is None else as_column(prompts, len(texts), "prompts")
-        hints = ["" if pd.isna(hint) else str(hint) for hint in hints]
+        hints = ["" if pd.isna(prompt) else str(prompt) for prompt in prompts]
         # Sorted and without repeats: row order cannot matter, and no essay vouches for its copy.
         prompt_of = dict(sorted(zip(texts, hints, strict=True)))
         phrases = Phrases(list(prompt_of))
         if strangers := self.training_.strangers(phrases):
             tell = say if strangers > len(prompt_of) / 10 else narrate
             tell(
-                f"{strangers:,} of {len(prompt_of):,} different essays are blank, or mostly words "
-                "that training never saw, as in another language. Do not trust their scores."
+                f"Distrust the scores of {strangers:,} essay(s) that are blank or in unknown words."
             )
         clues = self.training_.clues(phrases)
         scores = first_scores(clues)

@@ -8,7 +8,6 @@ from wordodds.core.probabilities import log_odds, smooth
 
 ALPHA = 0.1  # most phrases are rare, and Laplace's 1 would drown their counts
 FEWEST_PHRASES = 50  # the mean of fewer can be wild, so a shorter text is padded with neutral ones
-HALF_TRUST = 50  # so many examples of a class earn half of the trust that countless would
 
 
 class Phrases:
@@ -38,8 +37,3 @@ def evidence(human: np.ndarray, generated: np.ndarray) -> np.ndarray:
     p_human = smooth(human, total=1, outcomes=len(human), alpha=ALPHA)
     p_generated = smooth(generated, total=1, outcomes=len(human), alpha=ALPHA)
     return log_odds(p_human, p_generated)
-
-
-def trust_in(examples: int) -> float:
-    """From 0 for a handful of examples to 1 for hundreds."""
-    return examples**2 / (examples**2 + HALF_TRUST**2)

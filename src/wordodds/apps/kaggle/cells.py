@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+import nbformat
+
 from wordodds.core import paths
 from wordodds.core.errors import InputError
 
@@ -62,14 +64,14 @@ for kind in AutoTokenizer, AutoModelForCausalLM:
 
 def notebooks(method: str, language_model: str, extra: list[str]) -> dict[str, list[Cell]]:
     """The cells of each notebook, in the order to run them."""
-    fetching = [_markdown(ABOUT_FETCH), _code(FETCH.format(language_model))]
+    fetching = [_cell("markdown", ABOUT_FETCH), _cell("code", FETCH.format(language_model))]
     submission = [
-        _markdown(f"# Naive Bayes detects LLM-written essays\n\n{ABOUT}"),
+        _cell("markdown", f"# Naive Bayes detects LLM-written essays\n\n{ABOUT}"),
         package_cell(),
-        _markdown(ABOUT_MODEL),
-        _code(MODELS[method].format(language_model), tags=["model"]),
-        _markdown(ABOUT_SUBMIT),
-        _code(SUBMIT.format(list(extra))),
+        _cell("markdown", ABOUT_MODEL),
+        _cell("code", MODELS[method].format(language_model), tags=["model"]),
+        _cell("markdown", ABOUT_SUBMIT),
+        _cell("code", SUBMIT.format(list(extra))),
     ]
     return {"model": fetching, "submission": submission, "walkthrough": walkthrough_cells()}
 
@@ -80,16 +82,14 @@ def walkthrough_cells() -> list[Cell]:
     if not lessons:
         return []
     title = "# Naive Bayes, from counting words to detecting LLM-written essays"
-    cells = [_markdown(f"{title}\n\n{ABOUT}"), package_cell()]
+    cells = [_cell("markdown", f"{title}\n\n{ABOUT}"), package_cell()]
     for lesson in lessons:
         for cell in read_notebook(lesson)["cells"]:
-            if NOT_PUBLISHED.intersection(cell["metadata"].get("tags", [])):
-                continue
-            if cell["cell_type"] == "code":
-                cells.append(_code(cell["source"], **cell["metadata"]))
-            else:  # the project's other files are not on Kaggle, so a link to one becomes its text
-                text = CODE_OR_RELATIVE_LINK.sub(lambda m: m[0] if m[1] else m[2], cell["source"])
-                cells.append(_markdown(text))
+            kind, source = cell["cell_type"], cell["source"]
+            if kind == "markdown":  # our other files are not on Kaggle, so a link becomes its text
+                source = CODE_OR_RELATIVE_LINK.sub(lambda m: m[0] if m[1] else m[2], source)
+            if NOT_PUBLISHED.isdisjoint(cell["metadata"].get("tags", [])):
+                cells.append(_cell(kind, source, **cell["metadata"]))
     return cells
 
 
@@ -102,7 +102,7 @@ def package_cell() -> Cell:
             archive.writestr(undated, file.read_bytes(), ZIP_DEFLATED)
     zipped = base64.b64encode(packed.getvalue()).decode()
     code = UNPACK.format(zipped="\n".join(textwrap.wrap(zipped, 10_000)))
-    return _code(f"{PACKAGE_MARK}{checksum(code)}\n{code}", **FOLDED)
+    return _cell("code", f"{PACKAGE_MARK}{checksum(code)}\n{code}", **FOLDED)
 
 
 def is_untouched_package(cell: Cell) -> bool:
@@ -114,20 +114,14 @@ def checksum(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def read_notebook(file: Path) -> dict[str, Any]:
+def read_notebook(file: Path) -> Cell:
     """A notebook in which each cell's source is one string."""
     try:
-        notebook = {"metadata": {}} | json.loads(file.read_bytes())
-        cells = [{"metadata": {}} | c | {"source": "".join(c["source"])} for c in notebook["cells"]]
-    except (ValueError, LookupError, TypeError):
+        return nbformat.reads(file.read_text("utf-8-sig"), as_version=4)
+    except Exception:  # JSON and nbformat each have many ways to object
         raise InputError(f"{file} is not a valid notebook. Mend it or delete it.") from None
-    return notebook | {"cells": cells}
 
 
-def _markdown(source: str) -> Cell:
-    return {"cell_type": "markdown", "metadata": {}, "source": source}
-
-
-def _code(source: str, **metadata: Any) -> Cell:
-    unrun: Cell = {"execution_count": None, "outputs": []}
-    return {"cell_type": "code", "metadata": metadata, "source": source, **unrun}
+def _cell(kind: str, source: str, **metadata: Any) -> Cell:
+    unrun: Cell = {"execution_count": None, "outputs": []} if kind == "code" else {}
+    return {"cell_type": kind, "metadata": metadata, "source": source, **unrun}

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.validation import check_is_fitted
 
 from wordodds._support.checks import as_texts
 from wordodds.apps.ranking import Ranker, some_humans, spread
@@ -42,17 +41,19 @@ class LanguageModelDetector(Ranker):
         """Each essay's mean `surprise`, its `excess` over the expected, and its `unevenness`."""
         return _summarise(self._read(texts, length))
 
-    def decision_function(self, texts: Iterable[str], length: int = FULL) -> np.ndarray:
+    def _rank(self, texts: list[str], prompts: list) -> np.ndarray:
+        return self.unlikeness(texts, FULL)
+
+    def unlikeness(self, texts: Iterable[str], length: int) -> np.ndarray:
         """One score for each essay, in standard deviations from the usual human's 0."""
-        check_is_fitted(self)
         usual = self.usual_[length]
 
-        def unlikeness(statistics: pd.DataFrame) -> np.ndarray:
+        def score(statistics: pd.DataFrame) -> np.ndarray:
             far = ((statistics - usual.mean()) / usual.std(ddof=0).clip(LEAST_SPREAD)).fillna(0)
             return (far["excess"].abs() - far["surprise"] - far["unevenness"]).to_numpy()
 
-        human = unlikeness(usual)
-        return (unlikeness(self.statistics(texts, length)) - human.mean()) / spread(human)
+        human = score(usual)
+        return (score(self.statistics(texts, length)) - human.mean()) / spread(human)
 
     def _read(self, texts: Iterable[str], length: int) -> list[np.ndarray]:
         try:

@@ -16,6 +16,7 @@ from wordodds.core.errors import InputError
 
 BATCH_SCORES = 60_000_000  # tokens x vocabulary in one pass, which bounds the memory
 CPU_ROWS = 8  # tokens whose scores fit in a CPU's cache together
+MARKS = re.compile(r"[\W_]")  # Kaggle respells those in a name
 
 
 class LanguageModel:
@@ -114,20 +115,16 @@ def _number_format(device: str) -> torch.dtype:
 
 def attached_model(name: str) -> str:
     """The input folder that has just this model's name. Kaggle's hidden run has no internet."""
-    root, wanted = paths.data_folder(), name.rstrip("/").split("/")[-1]
+    root, wanted = paths.data_folder(), Path(name).name.lower()
     for config in sorted(root.rglob("config.json")):
-        path = config.parent.relative_to(root).as_posix()
+        path = config.parent.relative_to(root).as_posix().lower()
         names = path.split("/")
         if split := re.search(r"([^/]+)/(?:transformers|pytorch)/([^/]+)", path):
             names = [split[2], split[1] + split[2].removesuffix("default")]  # a Kaggle model
-        if _bare(wanted) in map(_bare, names):
+        if MARKS.sub("", wanted) in (MARKS.sub("", part) for part in names):
             say(f"Using the language model in {config.parent}.")
             return str(config.parent)
     raise InputError(
         f"No folder in {root} holds the language model {name}. Run the notebook wordodds-model "
         "and attach its output with Add Input, as docs/language-model.md describes."
     )
-
-
-def _bare(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())

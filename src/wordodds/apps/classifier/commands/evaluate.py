@@ -10,8 +10,8 @@ import pandas as pd
 from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 from sklearn.model_selection import GroupKFold
 
+from wordodds._support.checks import label_key, simplified
 from wordodds._support.files import check_csv_output, write_csv
-from wordodds._support.labels import label_key, simplified
 from wordodds._support.report import printable, progress, say, tally
 from wordodds.apps.classifier.commands.train import read_and_show
 from wordodds.apps.classifier.model import TextClassifier
