@@ -22,7 +22,7 @@ from nbclient.exceptions import CellExecutionError
 from nbformat.v4 import new_code_cell, new_notebook
 
 from wordodds.apps.kaggle.build import build
-from wordodds.apps.kaggle.cells import ABOUT_MODEL
+from wordodds.apps.kaggle.cells import SOURCES
 from wordodds.core import paths
 
 pytestmark = pytest.mark.rehearsal
@@ -183,7 +183,7 @@ def test_the_example_for_the_model_cell_runs_and_changes_the_scores(tmp_path):
     ids = make_inputs(tmp_path / "input", "flat", "hidden", "nothing")
     notebook = built("submission", tmp_path)
     [model] = [cell for cell in notebook.cells if "model" in cell.metadata.get("tags", [])]
-    model.source = re.search(r"```python(.*)```", ABOUT_MODEL, re.S)[1]
+    model.source = re.search(r"```python(.*)```", SOURCES["about_model"], re.S)[1]
     submission = read(execute(notebook, tmp_path) / "submission.csv")
     assert submission["id"].tolist() == ids
     assert not submission.equals(scores_of_the_script(tmp_path))

@@ -27,7 +27,7 @@ def tiny(tmp_path, monkeypatch):
 
     from wordodds.apps.language_model import network
 
-    monkeypatch.setattr(network, "_number_format", lambda device: torch.float32)
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False, raising=False)
     words = Tokenizer(models.WordLevel({word: i for i, word in enumerate(WORDS)}, unk_token="?"))
     words.pre_tokenizer = pre_tokenizers.Whitespace()
     folder = tmp_path / "models" / "Tiny-LM"
@@ -118,9 +118,9 @@ def test_a_gpu_that_torch_cannot_use_leaves_the_cpu(tiny, monkeypatch, capsys):
 
     monkeypatch.setattr(torch, "ones", no_kernels)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    from wordodds.apps.language_model.network import _device
+    from wordodds.apps.language_model.network import _hardware
 
-    assert _device() == "cpu" and "runs on the CPU" in capsys.readouterr().err
+    assert _hardware()[0] == "cpu" and "runs on the CPU" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

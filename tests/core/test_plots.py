@@ -71,3 +71,19 @@ def test_coloured_text_is_deeper_for_more_evidence():
         (plots.COLOURS["human"], "cc", "Lazy"),
         (plots.COLOURS["LLM"], "66", "holistic"),
     ]
+
+
+def test_a_word_gets_the_mean_of_the_phrases_that_it_is_in():
+    text = "My car-free <town>, $5"
+    page = plots.coloured_phrases(text, {"My": -1.0, "My carfree": 3.0, "town , 5": -2.0})
+    assert re.findall(r'title="(.*?)"', page) == ["+1.0", "+3.0", "-2.0", "-2.0"]
+    assert html.unescape(re.sub(r"<[^>]*>", "", page)) == text
+
+
+@pytest.mark.parametrize("values", [range(1, 21), range(100, 2100, 100), [2, 10_000], [7]])
+def test_the_sweeps_axis_stays_readable(values):
+    rows = [(value, 1000, 0.9, 0.9) for value in values]
+    columns = ["min_occurrence", "vocabulary", "accuracy", "auc"]
+    plots.sweep(pd.DataFrame(rows, columns=columns), "title")
+    boxes = [label.get_window_extent() for label in drawn()[1].get_xticklabels()]
+    assert not any(left.overlaps(right) for left, right in zip(boxes, boxes[1:], strict=False))

@@ -5,6 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 from itertools import dropwhile, islice
 from pathlib import Path
@@ -30,6 +31,7 @@ UNEVEN = (
 ASSUMED = {True: "the header (if not, give --no-header)", False: "data (if not, give --header)"}
 
 
+@dataclass
 class Table:
     """`names` has one name for each column, and `head` the first rows. `rows()` gives them all.
 
@@ -37,21 +39,18 @@ class Table:
     `member` picks a file in a zip. `expect` is column names, which mark the header row.
     """
 
-    def __init__(
-        self,
-        path: str | Path,
-        *,
-        encoding: str | None = None,
-        header: bool | None = None,
-        member: str | None = None,
-        expect: Names = (),
-    ) -> None:
-        self.path = path
+    path: str | Path
+    encoding: str | None = None
+    header: bool | None = None
+    member: str | None = None
+    expect: Names = ()
+
+    def __post_init__(self) -> None:
         self._said: set[str] = set()
         with self._reading():
-            data, self.name = unpack(Path(path), member)
-            self._lines, has_names = self._open(data, encoding, expect)
-            self._find_columns(has_names or header, expect)
+            data, self.name = unpack(Path(self.path), self.member)
+            self._lines, has_names = self._open(data, self.encoding, self.expect)
+            self._find_columns(has_names or self.header, self.expect)
         ids = (place for place, name in enumerate(self.names) if simplified(name) == "id")
         self.id_place = next(ids, None)
 

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Mapping
+from itertools import product
 from typing import Literal
 
 import matplotlib.pyplot as plt
@@ -10,8 +11,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgba
+from matplotlib.ticker import LogLocator
 
 from wordodds._support.report import printable
+from wordodds.core.text import to_competition_alphabet
 
 CLASSES = ["human", "LLM"]  # the names of labels 0 and 1
 COLOURS = {"human": "#2b7bba", "LLM": "#e8801a"}
@@ -87,14 +90,14 @@ def confusion(matrix: np.ndarray, title: str) -> None:
 def sweep(scores: pd.DataFrame, title: str) -> None:
     """The table of `validation.cross_validate`: means over the folds, and their range as a band."""
     above, below = panels(title, rows=2, height=5.6)
-    ticks = sorted(set(scores["min_occurrence"]))
     lines = [(above, "auc", "ROC AUC", PURPLE), (above, "accuracy", "accuracy", DARK)]
     for ax, column, label, colour in [*lines, (below, "vocabulary", "", GREY)]:
         folds = scores.groupby("min_occurrence")[column]
         ax.plot(folds.mean(), "o-", color=colour, markersize=4, label=label)
         ax.fill_between(folds.min().index, folds.min(), folds.max(), color=colour, alpha=0.2, lw=0)
         ax.set_xscale("log")
-        ax.set_xticks(ticks, [f"{tick:,}" for tick in ticks], fontsize=8)
+        ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5), numticks=12))
+        ax.xaxis.set_major_formatter("{x:,g}")
         ax.xaxis.set_minor_formatter("")
         ax.grid(alpha=0.3)
     above.set(ylabel="score on held-out essays")
@@ -107,14 +110,34 @@ def sweep(scores: pd.DataFrame, title: str) -> None:
 
 def coloured_text(text: str, evidence: Mapping[str, float], strongest: float = 3.0) -> str:
     """HTML in which each word has the colour of the class it favours, deeper for more evidence."""
-    pieces = []
-    for piece in re.split(r"([^\W\d_]+)", text):
-        shown = html.escape(piece)
-        shown = re.sub(r"[$\\]", r"<span>\g<0></span>", shown)  # or $x$ and \(x\) become maths
-        if weight := evidence.get(piece.lower(), 0):
+    pieces = re.split(r"([^\W\d_]+)", text)
+    return coloured(pieces, [evidence.get(piece.lower(), 0) for piece in pieces], strongest)
+
+
+def coloured_phrases(text: str, evidence: Mapping[str, float]) -> str:
+    """The same for the detector's phrases. A word gets the mean of those that it is a part of."""
+    pieces = re.split(r"(\s+)", text)
+    by_piece = [re.findall(r"\w+|\S", to_competition_alphabet(piece)) for piece in pieces]
+    tokens = [token for own in by_piece for token in own]
+    owners = [number for number, own in enumerate(by_piece) for _ in own]
+    found: list[list[float]] = [[] for _ in pieces]
+    for start, length in product(range(len(tokens)), (1, 2, 3)):
+        phrase = " ".join(tokens[start : start + length])
+        if start + length <= len(tokens) and phrase in evidence:
+            for owner in set(owners[start : start + length]):
+                found[owner].append(evidence[phrase])
+    return coloured(pieces, [sum(own) / max(len(own), 1) for own in found])
+
+
+def coloured(pieces: list[str], weights: list[float], strongest: float = 3.0) -> str:
+    """HTML of a text's pieces, just as they were typed: blue below 0, and orange above."""
+    spans = []
+    for piece, weight in zip(pieces, weights, strict=True):
+        shown = re.sub(r"[$\\]", r"<span>\g<0></span>", html.escape(piece))  # or $x$ becomes maths
+        if weight:
             depth = 0.8 * min(abs(weight) / strongest, 1)
             colour = to_hex((COLOURS[CLASSES[int(weight > 0)]], depth), keep_alpha=True)
             shown = f'<span title="{weight:+.1f}" style="background:{colour}">{shown}</span>'
-        pieces.append(shown)
+        spans.append(shown)
     look = 'class="tex2jax_ignore mathjax_ignore" style="font-size:1.2em;line-height:1.8"'
-    return f"<p {look}>{''.join(pieces)}</p>"
+    return f"<p {look}>{''.join(spans)}</p>"

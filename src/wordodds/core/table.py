@@ -21,7 +21,7 @@ def read_table(
 
     `member` picks a file in a zip. `expect` is column names, which mark the header row.
     """
-    table = Table(path, encoding=encoding, header=header, member=member, expect=expect)
+    table = Table(path, encoding, header, member, expect)
     frame = pd.DataFrame(list(table.rows()), columns=table.names, dtype=object)
     for name in frame:
         check_text_sizes(frame[name].tolist())

@@ -5,6 +5,7 @@ here a compiled engine does it, with the same result, and you need not read the 
 """
 
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -20,6 +21,7 @@ from wordodds.core import text
 from wordodds.core.errors import InputError
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Vectorizer(Transformer):
     """Count word or character n-grams, on all cores. Columns are in alphabetical order.
 
@@ -40,26 +42,14 @@ class Vectorizer(Transformer):
     {'cats': 0, 'chase': 1, 'dogs': 2}
     """
 
-    def __init__(
-        self,
-        *,
-        analyzer: str = "word",
-        ngram_range: tuple[int, int] = (1, 1),
-        tokens: str = "words",
-        lowercase: bool = True,
-        binary: bool = False,
-        min_occurrence: int = 1,
-        stop_words: str | Collection[str] | None = None,
-        stem: bool = False,
-    ) -> None:
-        self.analyzer = analyzer
-        self.ngram_range = ngram_range
-        self.tokens = tokens
-        self.lowercase = lowercase
-        self.binary = binary
-        self.min_occurrence = min_occurrence
-        self.stop_words = stop_words
-        self.stem = stem
+    analyzer: str = "word"
+    ngram_range: tuple[int, int] = (1, 1)
+    tokens: str = "words"
+    lowercase: bool = True
+    binary: bool = False
+    min_occurrence: int = 1
+    stop_words: str | Collection[str] | None = None
+    stem: bool = False
 
     def fit(self, texts: Iterable[str], y: object = None) -> Self:
         """Learn the vocabulary."""

@@ -131,7 +131,7 @@ def test_a_new_build_renews_the_package_and_keeps_all_else(tmp_path, course, mon
     settings = metadata_of(tmp_path, name) | {"enable_gpu": True}
     settings["dataset_sources"].append("ada/more")
     (tmp_path / name / "kernel-metadata.json").write_text(json.dumps(settings))
-    monkeypatch.setattr(built_cells, "UNPACK", built_cells.UNPACK + "  # newer")
+    monkeypatch.setitem(built_cells.SOURCES, "unpack", built_cells.SOURCES["unpack"] + "  # newer")
     build(tmp_path, "ada")
     rebuilt = nbformat.read(file_of(tmp_path, name), 4)
     assert rebuilt.cells.pop(1).source.endswith("# newer")

@@ -41,7 +41,7 @@ def build(
     _check_names(user, language_model, extra or ())
     out = Path(out).expanduser()
     files = {n: out / n / f"wordodds-{n}.ipynb" for n in ("submission", "model", "walkthrough")}
-    before = DEFAULT_OPTIONS | _record(_saved(files["submission"])).get("options", {})
+    before = DEFAULT_OPTIONS | _saved(files["submission"])[1].get("options", {})
     given = {"method": method, "language_model": language_model, "extra": extra}
     options = before | {name: value for name, value in given.items() if value is not None}
     if language_model and options["method"] != "blend":
@@ -54,7 +54,7 @@ def build(
         del new["walkthrough"]
         say("No walkthrough: it is made from notebooks/, which only a clone of the project has.")
     notebooks = {files[name]: _notebook(files[name], old[name], new[name]) for name in new}
-    _record(notebooks[files["submission"]])["options"] = options
+    notebooks[files["submission"]]["metadata"]["wordodds"]["options"] = options
     settings = {name: _settings(file) for name, file in files.items()}
     owners = [kernel["id"].split("/")[0] for kernel in settings.values()]
     user = user or next((owner for owner in owners if owner != NO_USER), NO_USER)
@@ -88,16 +88,12 @@ def _check_names(user: str | None, language_model: str | None, extra: Sequence[s
             raise InputError(f"{name!r} is no Kaggle data set: give OWNER/SET or OWNER/SET/FILE.")
 
 
-def _saved(file: Path) -> Json:
-    """The notebook that is there, or else a blank one."""
+def _saved(file: Path) -> tuple[Json, Json]:
+    """The notebook that is there or else a blank one, and what earlier builds noted in it."""
     metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
     blank = {"cells": [], "metadata": metadata, "nbformat": 4, "nbformat_minor": 4}
-    return read_notebook(file) if file.exists() else blank
-
-
-def _record(notebook: Json) -> Json:
-    """What the builds note in a notebook: the options, and a checksum of the cells as built."""
-    return notebook["metadata"].setdefault("wordodds", {})
+    notebook: Json = read_notebook(file) if file.exists() else blank
+    return notebook, notebook["metadata"].setdefault("wordodds", {})
 
 
 def _cells_checksum(cells: list[Cell]) -> str:
@@ -107,8 +103,7 @@ def _cells_checksum(cells: list[Cell]) -> str:
 
 def _notebook(file: Path, old: list[Cell], new: list[Cell]) -> Json:
     """The new cells. If the user has changed the notebook, only those that must be renewed."""
-    notebook = _saved(file)
-    record = _record(notebook)
+    notebook, record = _saved(file)
     if not file.exists() or record.get("cells") == _cells_checksum(notebook["cells"]):
         record["cells"] = _cells_checksum(new)
         return notebook | {"cells": new, "nbformat_minor": 4}

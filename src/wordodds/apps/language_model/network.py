@@ -26,22 +26,22 @@ class LanguageModel:
         transformers.logging.disable_progress_bar()
         transformers.logging.set_verbosity_error()  # `_open` refuses what it would warn of
         place = name if Path(name).is_dir() or not paths.on_kaggle() else attached_model(name)
-        device = _device()
+        device, dtype = _hardware()
         for local in True, False:  # offline, asking the hub first would take minutes
             try:
-                self._open(place, device, local)
+                self._open(place, device, dtype, local)
                 return
             except Exception as error:  # the hub, the network and the files fail in many ways
                 cause = shorten(str(error), width=200)
         raise InputError(f"Cannot load the language model {name}: {cause}")
 
-    def _open(self, place: str, device: str, local: bool) -> None:
+    def _open(self, place: str, device: str, dtype: torch.dtype, local: bool) -> None:
         # Without `trust_remote_code=False`, transformers would offer to run a model's own code.
         options: dict[str, Any] = {"trust_remote_code": False, "local_files_only": local}
         self.tokenizer = transformers.AutoTokenizer.from_pretrained(place, **options)
         if len(self.tokenizer) <= len(self.tokenizer.all_special_ids) + 1:
             raise InputError("its tokenizer's files are missing.")
-        options |= {"dtype": _number_format(device), "output_loading_info": True}
+        options |= {"dtype": dtype, "output_loading_info": True}
         loaded: Any = transformers.AutoModelForCausalLM.from_pretrained(place, **options)
         self.network, loading = loaded
         self.network.to(device).eval()
@@ -95,22 +95,15 @@ def _surprise_and_entropy(logits: torch.Tensor, following: torch.Tensor) -> np.n
     return torch.cat(parts).cpu().numpy()
 
 
-def _device() -> str:
+def _hardware() -> tuple[str, torch.dtype]:
+    """bfloat16 doubles the speed where the hardware has it, and is many times slower where not."""
+    device, has_bfloat16 = "cpu", getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
     try:
         if torch.cuda.is_available() and torch.ones(1, device="cuda").exp().item():
-            return "cuda"
+            device, has_bfloat16 = "cuda", torch.cuda.is_bf16_supported(including_emulation=False)
     except Exception:  # most often, the GPU is too old for this build of torch
         say("This torch cannot use the GPU, so the language model runs on the CPU.")
-    return "cpu"
-
-
-def _number_format(device: str) -> torch.dtype:
-    """bfloat16 doubles the speed where the hardware has it, and is many times slower where not."""
-    if device == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
-    return torch.bfloat16 if native else torch.float32
+    return device, torch.bfloat16 if has_bfloat16 else torch.float32
 
 
 def attached_model(name: str) -> str:

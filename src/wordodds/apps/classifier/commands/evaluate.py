@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
-from sklearn.model_selection import GroupKFold
 
 from wordodds._support.checks import label_key, simplified
 from wordodds._support.files import check_csv_output, write_csv
@@ -138,13 +137,8 @@ def assign_folds(classes: np.ndarray, same_text: np.ndarray, folds: int, groups:
     if folds < 2 or units.max() < 1:
         what = "different texts" if groups is None else "groups"
         raise InputError(f"Cross-validation needs at least 2 folds and 2 {what}.")
-    if groups is not None:
-        fold_of = np.empty_like(units)
-        splits = GroupKFold(min(folds, units.max() + 1)).split(units, groups=units)
-        for number, (_, test) in enumerate(splits):
-            fold_of[test] = number
-        return fold_of
-    # Deal the texts out like cards, class by class. StratifiedKFold refuses tiny classes.
-    first_rows = np.unique(units, return_index=True)[1]
+    first_rows, sizes = np.unique(units, return_index=True, return_counts=True)[1:]
+    # Deal them out like cards: texts class by class, and groups from the largest down.
+    order = classes[first_rows] if groups is None else -sizes
     shuffle = np.random.default_rng(0).permutation(len(first_rows))
-    return np.argsort(np.lexsort((shuffle, classes[first_rows])))[units] % folds
+    return np.argsort(np.lexsort((shuffle, order)))[units] % folds
