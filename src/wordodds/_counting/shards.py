@@ -64,8 +64,6 @@ def edges(bounds: np.ndarray, texts: slice) -> np.ndarray:
 
 def stack(parts: list[np.ndarray]) -> np.ndarray:
     """Concatenate on all cores. Empties the list, to free each part as soon as it is copied."""
-    if len(parts) == 1:
-        return parts.pop()
     bounds = bounds_of(map(len, parts))
     whole = np.empty(bounds[-1], parts[0].dtype)
 

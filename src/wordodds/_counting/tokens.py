@@ -82,32 +82,27 @@ def _code_points(texts: list[str], bounds: np.ndarray, rule: str, lower: bool) -
             lowered = [text.lower() for text in texts[block]]
             joined, edges = "".join(lowered), shards.bounds_of(map(len, lowered))
         codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
-        yield block, codes, edges - edges[0], _roles(rule, lower).covering(joined, codes)
+        yield block, codes, edges - edges[0], _roles(rule, lower, joined, codes)
 
 
-class _Roles:
+def _roles(rule: str, lowercase: bool, text: str, codes: np.ndarray) -> np.ndarray:
     """What the loops do with each character. Filled a page at a time, as scripts turn up."""
-
-    def __init__(self, rule: str, lowercase: bool) -> None:
-        self.role, self.lowercase = RULES[rule], lowercase
-        self.table = np.zeros(sys.maxunicode + 1, np.int32)
-        self.known = np.zeros(len(self.table) // PAGE, bool)
-
-    def covering(self, text: str, codes: np.ndarray) -> np.ndarray:
-        pages = {0}
-        if not text.isascii():
-            others = codes[codes >= COMMON_PAGES * PAGE] // PAGE
-            pages = {*range(COMMON_PAGES), *others[~self.known[others]].tolist()}
-        for page in pages:
-            if not self.known[page]:
-                for code in range(PAGE * page, PAGE * (page + 1)):
-                    character = chr(code).lower()[0] if self.lowercase else chr(code)
-                    self.table[code] = self.role(character) * ord(character)
-                self.known[page] = True
-        return self.table
+    table, known = _tables(rule, lowercase)
+    pages = {0}
+    if not text.isascii():
+        others = codes[codes >= COMMON_PAGES * PAGE] // PAGE
+        pages = {*range(COMMON_PAGES), *others[~known[others]].tolist()}
+    for page in (page for page in pages if not known[page]):
+        for code in range(PAGE * page, PAGE * (page + 1)):
+            character = chr(code).lower()[0] if lowercase else chr(code)
+            table[code] = RULES[rule](character) * ord(character)
+        known[page] = True
+    return table
 
 
-_roles = cache(_Roles)
+@cache
+def _tables(rule: str, lowercase: bool) -> tuple[np.ndarray, np.ndarray]:
+    return np.zeros(sys.maxunicode + 1, np.int32), np.zeros((sys.maxunicode + 1) // PAGE, bool)
 
 
 def _split_words(blocks: Iterable[Block], rule: str, ids: np.ndarray, out: np.ndarray) -> list[str]:

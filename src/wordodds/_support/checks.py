@@ -13,11 +13,11 @@ from wordodds.core.errors import InputError
 MAX_TEXT_BYTES = 10_000_000
 MAX_FILE_BYTES = 4_000_000_000  # unpacked
 MAX_CLASSES = 1000  # more than this is usually the wrong column
+
 HUMAN = ("0", "-1", "human", "student", "person", "real", "human written")
 GENERATED = ("1", "llm", "ai", "generated", "machine", "gpt", "chatgpt", "ai generated")
 MISSING_LABELS = {"", "na", "nan", "n/a", "#n/a", "<na>", "null", "\\n", "?", "[]"}
 LIST_OF_ONE = re.compile(r"""\[\s*(?:"([^"]*)"|'([^']*)'|(-?\d+))\s*\]""")
-MEANINGS = dict.fromkeys(HUMAN, 0) | dict.fromkeys(GENERATED, 1)
 
 
 def check_text_sizes(texts: Sequence[str]) -> None:
@@ -80,9 +80,9 @@ def tidy_labels(labels: list[str]) -> list[str]:
 def meaning(label: object) -> int:
     """0 for a label that means a human, and 1 for one that means an LLM."""
     word = re.sub(r"\b-|_", " ", label_key(label))
-    if word not in MEANINGS:
+    if word not in HUMAN + GENERATED:
         raise InputError(f"Does the label {label!r} mean human or generated? Give 0 and 1.")
-    return MEANINGS[word]
+    return int(word in GENERATED)
 
 
 def zeros_and_ones(labels: Any) -> np.ndarray:

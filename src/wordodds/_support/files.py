@@ -58,10 +58,8 @@ def replacing(path: str | Path) -> Iterator[Path]:
 def write_csv(path: Path, names: list[str], rows: Iterable[list[str]], exact: bool = False) -> None:
     """Write a table in UTF-8. Unless it must be `exact`, a FORMULA gets a ' in front."""
     n_rows, n_guarded = -1, 0
-    with (
-        replacing(path) as draft,
-        draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
-    ):
+    options: dict = {"encoding": "utf-8", "errors": "replace", "newline": ""}
+    with replacing(path) as draft, draft.open("w", **options) as file:
         writer = csv.writer(file)
         for row in chain([names], rows):
             if not exact and (formulas := sum(map(bool, map(FORMULA.match, row)))):

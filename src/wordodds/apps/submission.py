@@ -28,7 +28,6 @@ def textbook_model(min_occurrence: int = 40, alpha: float = 1.0) -> Any:
 
 
 def named_model(method: str, language_model: str | None = None, adapt: bool = True) -> Any:
-    """The model of a `--method`."""
     if method == "blend":
         return SecondOpinion(language_model or DEFAULT_MODEL, adapt)
     if language_model:

@@ -16,7 +16,6 @@ from wordodds.core.errors import InputError
 from wordodds.core.table import read_table
 from wordodds.core.text import to_competition_alphabet
 
-PROMPT_COLUMNS = ("prompt_name", "prompt_id")
 SURE_HUMAN, SURE_GENERATED = 0.3, 0.7  # a soft label between these says too little
 
 
@@ -60,9 +59,9 @@ def load_test_essays(folder: str | Path, file: str | Path | None = None) -> pd.D
     """The essays to score, from `file` or the competition's. The columns are id, text, prompt."""
     path = Path(file) if file else paths.COMPETITION.require(Path(folder), "test_essays.csv")
     table = read_table(path, member=None if file else "test_essays.csv", expect=("id", "text"))
-    ids, texts = _column(table, path, "id"), _texts(table, path)
-    essays = pd.DataFrame({"id": ids, "text": texts, "prompt": _hint(table, *PROMPT_COLUMNS)})
-    if not any(texts):
+    essays = _essays(table, path, "prompt_name", "prompt_id")
+    essays.insert(0, "id", _column(table, path, "id"))
+    if not any(essays["text"]):
         raise InputError(f"{path} holds no essays: it has no rows, or all their texts are blank.")
     if (missing := essays["id"].str.strip() == "").any():
         raise InputError(f"{path}: essay {missing.argmax() + 1} has no id.")
@@ -79,9 +78,8 @@ def _labelled(path: Path, member: str, is_extra: bool = True) -> pd.DataFrame:
         source = path.resolve().parent.name
         name = f"{source}/{name}"
     # Each set numbers the prompts in its own way, so only their names can be compared.
-    prompts = _hint(table, "prompt_name") if is_extra else _hint(table, *PROMPT_COLUMNS)
-    essays = pd.DataFrame({"text": _texts(table, path), "prompt": prompts})
-    essays["source"] = _hint(table, "source", default=source) if is_extra else source
+    essays = _essays(table, path, "prompt_name" if is_extra else "prompt_id")
+    essays["source"] = _column(table, path, "source", default=source).str.strip()
     labels = _column(table, path, "generated", "label")[essays["text"] != ""]
     if blank := len(essays) - len(labels):
         say(f"{name}: leaving out {blank:,} row(s) without a text.")
@@ -111,23 +109,20 @@ def _hard_labels(labels: pd.Series, path: Path, may_be_soft: bool) -> pd.Series:
         raise InputError(f"{path}: {error}") from None
 
 
-def _texts(table: pd.DataFrame, path: Path) -> pd.Series:
+def _essays(table: pd.DataFrame, path: Path, *prompt_columns: str) -> pd.DataFrame:
     texts = map(to_competition_alphabet, _column(table, path, "text").tolist())
-    return pd.Series(texts, dtype=object)
+    prompts = _column(table, path, *prompt_columns, default="").str.strip()
+    return pd.DataFrame({"text": pd.Series(texts, dtype=object), "prompt": prompts})
 
 
-def _column(table: pd.DataFrame, path: Path, *names: str) -> pd.Series:
+def _column(table: pd.DataFrame, path: Path, *names: str, default: str | None = None) -> pd.Series:
+    """The first of these columns. If it only helps, and may be missing, it has a `default`."""
     try:
         return table[find_column(table, *names)]
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-
-
-def _hint(table: pd.DataFrame, *names: str, default: str = "") -> pd.Series | str:
-    """A column that helps but may be missing."""
-    with suppress(InputError):
-        return table[find_column(table, *names)].str.strip()
-    return default
+        if default is None:
+            raise InputError(f"{path}: {error}") from None
+        return pd.Series(default, table.index, object)
 
 
 def _prompt_names(folder: Path) -> dict[str, str]:

@@ -21,7 +21,7 @@ class Dataset:
     """A data set on Kaggle, and the names that its folder and its main file go by."""
 
     slug: str  # owner/name, or a competition's bare name
-    files: tuple[str, ...]
+    files: tuple[str, ...] = ()
     alias: str = ""  # another name for its folder
 
     @property
@@ -66,7 +66,7 @@ COMPETITION_FILES = ("train_essays.csv", "test_essays.csv", "train_prompts.csv")
 DAIGT = Dataset("thedrcat/daigt-v2-train-dataset", ("train_v2_drcat_02.csv",))
 ESSAY_SETS = (
     DAIGT,
-    Dataset("carlmcbrideellis/llm-7-prompt-training-dataset", ()),
+    Dataset("carlmcbrideellis/llm-7-prompt-training-dataset"),
     Dataset("sunilthite/llm-detect-ai-generated-text-dataset", ("Training_Essay_Data.csv",)),
 )
 NEWS = Dataset("rmisra/news-category-dataset", ("News_Category_Dataset_v3.json",), "news-category")
@@ -131,14 +131,11 @@ def named_essay_files(root: Path, name: str | Path) -> list[Path]:
     parts = SET_NAME.fullmatch(Path(name).as_posix())
     if not parts or Path(name).exists():
         return [Path(name)]
-    dataset, file = Dataset(parts[1], ()), parts[2]
-    if file:
-        files = [place / file for place in dataset.folders(root) if (place / file).is_file()]
-    else:
-        files = dataset.tables(root)
-    if not files:
-        raise InputError(f"{name} is neither a file nor a data set in {root}. {dataset.advice()}")
-    return files
+    dataset, file = Dataset(parts[1]), parts[2]
+    files = [place / file for place in dataset.folders(root)] if file else dataset.tables(root)
+    if found := list(filter(Path.is_file, files)):
+        return found
+    raise InputError(f"{name} is neither a file nor a data set in {root}. {dataset.advice()}")
 
 
 def unread_sets(root: Path, read: list[Path]) -> list[str]:

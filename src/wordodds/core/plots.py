@@ -129,14 +129,14 @@ def coloured_phrases(text: str, evidence: Mapping[str, float]) -> str:
     return coloured(pieces, [sum(own) / max(len(own), 1) for own in found])
 
 
-def coloured(pieces: list[str], weights: list[float], strongest: float = 3.0) -> str:
-    """HTML of a text's pieces, just as they were typed: blue below 0, and orange above."""
+def coloured(pieces: list[str], weights: list[float], strongest: float = 3, hue: str = "") -> str:
+    """HTML of a text's pieces, just as they were typed: blue below 0 and orange above, or `hue`."""
     spans = []
     for piece, weight in zip(pieces, weights, strict=True):
         shown = re.sub(r"[$\\]", r"<span>\g<0></span>", html.escape(piece))  # or $x$ becomes maths
         if weight:
             depth = 0.8 * min(abs(weight) / strongest, 1)
-            colour = to_hex((COLOURS[CLASSES[int(weight > 0)]], depth), keep_alpha=True)
+            colour = to_hex((hue or COLOURS[CLASSES[int(weight > 0)]], depth), keep_alpha=True)
             shown = f'<span title="{weight:+.1f}" style="background:{colour}">{shown}</span>'
         spans.append(shown)
     look = 'class="tex2jax_ignore mathjax_ignore" style="font-size:1.2em;line-height:1.8"'

@@ -18,7 +18,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from wordodds import TextClassifier
-from wordodds.apps.classifier import correction, rows, training
+from wordodds.apps.classifier import correction, training
 from wordodds.apps.classifier.calibration import calibrate, stretch, temper
 from wordodds.apps.classifier.features import learn_features
 from wordodds.core import paths
@@ -139,7 +139,7 @@ def test_empty_and_repeated_texts_spoil_no_other_answer(sms, filler):
 
 def test_copies_keep_the_labels_that_many_of_them_have():
     texts, classes = ["a"] * 10 + ["b"] * 4, np.array([0] * 9 + [1] + [0, 0, 1, 1])
-    kept = rows.distinct_rows(texts, classes)
+    kept = training.distinct_rows(texts, classes)
     assert sorted((texts[i], classes[i]) for i in kept) == [("a", 0), ("b", 0), ("b", 1)]
 
 

@@ -253,7 +253,7 @@ def test_folds_share_out_each_class():
 
 
 def test_tiny_classes_do_not_crash():
-    assert evaluate_classifier(["a b", "a c", "z"], ["x", "x", "y"], n_folds=10)["folds"] == 3
+    assert evaluate_classifier(["a b", "a c", "z"], ["x", "x", "y"], folds=10)["folds"] == 3
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,7 @@ def test_each_folder_meets_kaggles_rules(tmp_path, name):
         "enable_internet": False,
         "competition_sources": ["llm-detect-ai-generated-text"],
         "dataset_sources": ["thedrcat/daigt-v2-train-dataset"],
-    } | ({"kernel_sources": []} if name == "submission" else {})
+    }
     assert len(list((tmp_path / name).iterdir())) == 2
     data = (tmp_path / name / metadata["code_file"]).read_bytes()
     assert data.isascii() and len(data) < 1_000_000
@@ -128,8 +128,7 @@ def test_a_new_build_renews_the_package_and_keeps_all_else(tmp_path, course, mon
         notebook.metadata.mine = 1
 
     mine = edit(tmp_path, name, change)
-    settings = metadata_of(tmp_path, name) | {"enable_gpu": True}
-    settings["dataset_sources"].append("ada/more")
+    settings = metadata_of(tmp_path, name) | {"dataset_sources": ["ada/more"], "enable_gpu": True}
     (tmp_path / name / "kernel-metadata.json").write_text(json.dumps(settings))
     monkeypatch.setitem(built_cells.SOURCES, "unpack", built_cells.SOURCES["unpack"] + "  # newer")
     build(tmp_path, "ada")
@@ -172,7 +171,7 @@ def inputs_of(out):
     """The sets that the submission reads, the further ones attached, and the notebooks attached."""
     settings = metadata_of(out, "submission")
     read = re.search(r"extra=(.*?\])", cells_of(out, "submission")[-1].source)[1]
-    return eval(read), settings["dataset_sources"][1:], settings["kernel_sources"]
+    return eval(read), settings["dataset_sources"][1:], settings.get("kernel_sources", [])
 
 
 def test_extra_essays_come_and_go_around_an_edited_model(tmp_path, course, wordodds):

@@ -41,11 +41,8 @@ def fit_correction(
 
     weights *= rarity[:, None]
     kept, kept_classes = np.nonzero(np.abs(weights) > NEGLIGIBLE)
-    cells = (
-        weights[kept, kept_classes],
-        (features[kept].astype(np.int32), kept_classes.astype(np.int32)),
-    )
-    return csr_array(cells, shape=(len(holders), n_classes))
+    cells = features[kept].astype(np.int32), kept_classes.astype(np.int32)
+    return csr_array((weights[kept, kept_classes], cells), shape=(len(holders), n_classes))
 
 
 def descend(

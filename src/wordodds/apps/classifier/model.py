@@ -9,9 +9,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from wordodds._support.checks import MAX_CLASSES, as_column, as_texts
 from wordodds._support.estimator import Classifier
-from wordodds.apps.classifier import training
 from wordodds.apps.classifier.model_file import label_array, read_model, write_model
-from wordodds.apps.classifier.rows import PREDICT_CHUNK, chunks
+from wordodds.apps.classifier.training import PREDICT_CHUNK, chunks, train
 from wordodds.core.errors import InputError
 
 
@@ -27,7 +26,7 @@ class TextClassifier(Classifier):
         """Learn. `text_columns` is kept so that the `predict` command can find them again."""
         texts = as_texts(texts)
         labels, classes = _number_labels(as_column(y, len(texts)))
-        self.scorer_ = training.train(texts, classes, len(labels))
+        self.scorer_ = train(texts, classes, len(labels))
         self.classes_, self.text_columns_ = labels, list(text_columns)
         return self
 

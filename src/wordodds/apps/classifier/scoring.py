@@ -118,11 +118,5 @@ class Scorer:
         typical = lean * np.log1p(words[common].toarray())
         names = self.features.vocabularies[0].names(common)
         typical[names == START] = 0  # every text has it
-        return [
-            [
-                names[place]
-                for place in np.argsort(-values, kind="stable")[:top]
-                if values[place] > 0
-            ]
-            for values in typical.T
-        ]
+        best = np.argsort(-typical, axis=0, kind="stable")[:top].T
+        return [names[places[typical[places, c] > 0]].tolist() for c, places in enumerate(best)]

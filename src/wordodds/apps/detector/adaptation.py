@@ -21,10 +21,12 @@ BATCH_SAY = 0.9  # the first scores always keep the rest
 APART = [ONE_BELL, 3.3]
 AGREED = 0.9  # the AUC with which the first scores must part the same two groups
 
+Array = np.ndarray  # one value for each essay
+
 
 def adapt(
     clues: pd.DataFrame, phrases: Phrases, prompts: list[str], imitators: bool, n_generated: int
-) -> np.ndarray:
+) -> Array:
     """What the batch adds to each first score, which was learnt from `n_generated` examples."""
     # A near-copy would vouch for its original, so it is not counted, and only follows.
     counted, original = np.unique(originals(phrases.present), return_inverse=True)
@@ -43,9 +45,7 @@ def adapt(
     return trust * pull(first, topics.centre(learnt, among=~upper), upper, blur)[original]
 
 
-def self_train(
-    batch: Batch, topics: Topics, first: np.ndarray, plain: np.ndarray | None
-) -> tuple[np.ndarray, np.ndarray]:
+def self_train(batch: Batch, topics: Topics, first: Array, plain: Array | None) -> tuple:
     """Label, count and score in rounds. Give the last scores, and who is in their upper group."""
     on_topic = topics.centre(first)
     human = on_topic < np.quantile(on_topic, END)
@@ -58,9 +58,7 @@ def self_train(
     return learnt, upper
 
 
-def next_labels(
-    topics: Topics, scores: np.ndarray, upper: np.ndarray, plain: np.ndarray | None
-) -> tuple[np.ndarray, np.ndarray]:
+def next_labels(topics: Topics, scores: Array, upper: Array, plain: Array | None) -> tuple:
     """Whom to count as human, and whom as generated. The doubtful may be counted as neither.
 
     An LLM that imitates a child starts in the lower group, where it would vouch for its fellows.
@@ -69,7 +67,7 @@ def next_labels(
     """
     lower = ~upper
 
-    def how_unusual(values: np.ndarray) -> np.ndarray:
+    def how_unusual(values: Array) -> Array:
         centred = topics.centre(values, among=lower)
         return centred / spread(centred[lower])
 
@@ -83,7 +81,7 @@ def next_labels(
     return human, upper | (doubt > np.quantile(doubt[lower], 1 - suspects))
 
 
-def trust_in_groups(learnt: np.ndarray, first: np.ndarray, upper: np.ndarray, blur: float) -> float:
+def trust_in_groups(learnt: Array, first: Array, upper: Array, blur: float) -> float:
     """From 0 to 1: are the two groups large, well apart, and known to the first scores too?
 
     Any batch can be cut in two. If it is all human, the halves lie close together. If it is of two
@@ -95,7 +93,7 @@ def trust_in_groups(learnt: np.ndarray, first: np.ndarray, upper: np.ndarray, bl
     return trust_in(min(upper.sum(), (~upper).sum())) * apart
 
 
-def pull(first: np.ndarray, learnt: np.ndarray, upper: np.ndarray, blur: float) -> np.ndarray:
+def pull(first: Array, learnt: Array, upper: Array, blur: float) -> Array:
     """Move each essay towards the usual first score of the group that it resembles.
 
     The upper group may be an abler school and no LLM. So no essay is lifted past that group's

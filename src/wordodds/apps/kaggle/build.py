@@ -62,20 +62,24 @@ def build(
     for kernel in settings.values():
         kernel["id"] = f"{user}/{kernel['id'].split('/')[-1]}"
     for kind, wanted in _inputs(options, settings["model"]["id"]).items():
+        listed = settings["submission"].get(kind, [])
         # Without its notebook, nothing tells the last build's inputs from the user's own.
-        listed = settings["submission"].get(kind, []) if files["submission"].exists() else []
-        own = [name for name in listed if name not in attached[kind]]
-        settings["submission"][kind] = list(dict.fromkeys(wanted + own))
+        stale = attached[kind] if files["submission"].exists() else set(listed) - {paths.DAIGT.slug}
+        if detached := sorted(set(listed) & set(stale) - set(wanted)):
+            say(f"Detaching {', '.join(detached)}.")
+        if listed or wanted:
+            kept = [name for name in listed if name not in detached]
+            settings["submission"][kind] = list(dict.fromkeys(kept + wanted))
 
     _write_all(notebooks | {files[name].with_name(SETTINGS): settings[name] for name in new})
     _say_what_next({files[name]: settings[name]["id"] for name in new})
 
 
 def _inputs(options: Json, model_kernel: str) -> dict[str, list[str]]:
-    """What the submission must have attached."""
+    """What these options attach to the submission."""
     sets = ["/".join(name.split("/")[:2]) for name in options["extra"]]
     kernels = [model_kernel] if options["method"] == "blend" else []
-    return {"dataset_sources": [paths.DAIGT.slug, *sets], "kernel_sources": kernels}
+    return {"dataset_sources": sets, "kernel_sources": kernels}
 
 
 def _check_names(user: str | None, language_model: str | None, extra: Sequence[str]) -> None:

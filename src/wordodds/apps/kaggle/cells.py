@@ -20,7 +20,7 @@ Cell = dict[str, Any]
 
 COURSE = paths.PACKAGE.parents[1] / "notebooks"
 NOT_PUBLISHED = {"home-only", "your-turn", "exercise", "solution"}  # tags of the lessons' cells
-PACKED = ("**/*.py", "**/*.toml", "sample/*/*")
+PACKED = ("**/*.py", "**/*.toml", "core/*.txt", "sample/*/*")
 FOLDED = {"_kg_hide-input": True, "jupyter": {"source_hidden": True}}
 CODE_OR_RELATIVE_LINK = re.compile(r"(`+)[^`]+\1|!?\[([^\[\]]*)\]\((?!\w+:|#)[^)\s]+\)")
 PACKAGE_MARK = "# The wordodds package, zipped. Checksum: "

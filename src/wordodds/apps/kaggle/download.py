@@ -32,7 +32,7 @@ def download(names: Sequence[str] = (), data: str | Path | None = None) -> None:
         raise InputError(f"Cannot download into {folder}. Choose another folder with --data.")
     failed = []
     for name in names:
-        dataset = SETS.get(name, Dataset(name, ()))
+        dataset = SETS.get(name, Dataset(name))
         if _is_complete(dataset, folder):
             say(f"{name}: keeping {dataset.find(folder) or folder / dataset.name}.")
             continue
@@ -40,11 +40,10 @@ def download(names: Sequence[str] = (), data: str | Path | None = None) -> None:
         say(f"{name}: downloading {dataset.slug}.")
         try:
             _fetch(kagglehub, dataset, folder)
+            say(f"{name}: saved in {folder / dataset.name}.")
         except Exception as error:  # kagglehub's errors have no common base
             say(f"{name}: {_advice(kagglehub, error, dataset)}")
             failed.append(name)
-        else:
-            say(f"{name}: saved in {folder / dataset.name}.")
     if failed:
         raise InputError(f"Could not get {', '.join(failed)}. A browser can save it in {folder}.")
 

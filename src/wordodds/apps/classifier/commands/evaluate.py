@@ -55,15 +55,13 @@ def saved_answers(model: TextClassifier, texts: list[str], labels: list[str]) ->
     return pd.DataFrame(words, dtype=object).assign(probability=probability, fold=0)
 
 
-def held_out_answers(
-    texts: list[str], labels: list[str], n_folds: int = 5, groups: list[str] | None = None
-) -> pd.DataFrame:
+def held_out_answers(texts: list, labels: list, folds: int = 5, groups: Any = None) -> pd.DataFrame:
     """Predict each row by a model that saw neither its text nor its group."""
     classes, names = pd.factorize(np.array(labels, object), sort=True)
     same_text = pd.factorize(np.array(list(map(simplified, texts)), object))[0]
     if len(names) < 2:
         raise InputError("Evaluating needs two classes or more, and found only one class.")
-    fold_of = assign_folds(classes, same_text, n_folds, groups)
+    fold_of = assign_folds(classes, same_text, folds, groups)
     column = np.array(texts, object)
     predicted, probability = np.empty_like(classes), np.ones(len(classes))
     for number in progress(range(fold_of.max() + 1), "Folds"):
@@ -89,10 +87,8 @@ def summarise(held_out: pd.DataFrame) -> dict[str, Any]:
     )
     rows = np.bincount(truth)
     table = pd.DataFrame({"precision": precision, "recall": recall, "f1": f1, "rows": rows}, names)
-    # Only with two classes does the answer's probability give the other's too.
-    auc = None
-    if len(names) == 2 and (predicted >= 0).all():
-        sure = held_out["probability"]
+    auc, sure = None, held_out["probability"]
+    if len(names) == 2 and (predicted >= 0).all():  # then one probability gives the other
         auc = float(roc_auc_score(truth, sure.where(predicted == 1, 1 - sure)))
     wrong = held_out[truth != predicted]
     confusions = Counter(zip(wrong["label"], wrong["predicted"], strict=True))

@@ -51,5 +51,5 @@ def _text_meant(argument: str) -> str:
         raise InputError("The text is over 10 MB, which is the limit.")
     try:
         return as_stream(data, encoding_of(data)).read()
-    except InputError:
+    except (InputError, UnicodeError):
         raise InputError(f"Cannot read {argument}: save it as plain text in UTF-8.") from None

@@ -16,7 +16,7 @@ from wordodds._support.files import check_csv_output, write_csv
 from wordodds._support.report import progress, say
 from wordodds.apps.classifier.commands.train import ONE_COLUMN
 from wordodds.apps.classifier.model import TextClassifier
-from wordodds.apps.classifier.rows import PREDICT_CHUNK, chunks
+from wordodds.apps.classifier.training import PREDICT_CHUNK, chunks
 from wordodds.core.errors import InputError
 
 ANSWER_COLUMNS = ["id", "label", "probability"]
@@ -30,17 +30,15 @@ def predict(saved: Path, file: Path, out: Path, **reading: Any) -> None:
     """Write id,label,probability and then the file's own columns, for every row."""
     check_csv_output(out, saved, file)
     model = TextClassifier.load(saved)
-    table, columns = _open_texts(file, model, **reading)
+    table, columns = _open(file, model, **reading)
     own = [name for place, name in enumerate(table.names) if place != table.id_place]
     own = [f"input_{name}" if simplified(name) in ANSWER_COLUMNS else name for name in own]
     write_csv(out, ANSWER_COLUMNS + own, _answers(model, table, columns))
 
 
-def _open_texts(
-    file: Path, model: TextClassifier, *other_names: str, text: list[str], **reading: Any
-) -> tuple[Table, list[str]]:
-    """The table, and its text columns."""
-    table = Table(file, expect=[*text, *model.text_columns_, *other_names], **reading)
+def _open(file: Path, model: TextClassifier, *names: str, text: list, **reading: Any) -> tuple:
+    """The table, and its text columns. `names` are further columns to expect."""
+    table = Table(file, expect=[*text, *model.text_columns_, *names], **reading)
     columns = text_columns(table, text, model.text_columns_)
     table.say_columns(f"text from column {' + '.join(columns)}")
     return table, columns
@@ -71,7 +69,7 @@ def predict_like(
     place = next((n for n, name in enumerate(sample.names) if last_word(name) == "id"), 0)
     ids = [row.pop(place) for row in rows]
     columns = sample.names[:place] + sample.names[place + 1 :]
-    table, text = _open_texts(file, model, sample.names[place], **reading)
+    table, text = _open(file, model, sample.names[place], **reading)
     probabilities = model.predict_proba(_texts_of(ids, sample.names[place], table, text))
 
     labels, values = list(map(str, model.classes_)), {row[0].strip() for row in rows}
@@ -97,9 +95,7 @@ def _texts_of(ids: list[str], id_column: str, table: Table, columns: list[str]) 
             raise InputError(f"{table.path} gives the id {row[place]!r} to two texts.")
     ids = [row_id.strip() for row_id in ids]
     if missing := [row_id for row_id in ids if row_id not in text_of]:
-        raise InputError(
-            f"{table.path} lacks {len(missing):,} of the sample's ids, such as {missing[0]!r}."
-        )
+        raise InputError(f"{table.path} lacks {len(missing):,} sample ids, such as {missing[0]!r}.")
     if unwanted := len(text_of) - len(set(ids)):
         say(f"Leaving out {unwanted:,} row(s) whose id is not in the sample.")
     return [text_of[row_id] for row_id in ids]
