@@ -1,6 +1,7 @@
 """Run notebooks and store their outputs: `make refresh ARGS="NOTEBOOK..."`, or all.
 
-The picture of a cell tagged `image:NAME` is also saved as docs/images/NAME.png.
+The picture of a cell tagged `image:NAME` is also saved as docs/images/NAME.png. A cell tagged
+`folded` opens with its code hidden.
 """
 
 import base64
@@ -17,6 +18,7 @@ METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
 }
+FOLDED = {"_kg_hide-input": True, "jupyter": {"source_hidden": True}}
 
 
 def refresh(path: Path) -> None:
@@ -26,7 +28,11 @@ def refresh(path: Path) -> None:
     notebook.metadata = nbformat.from_dict(METADATA)
     for cell in notebook.cells:
         tags = cell.metadata.get("tags", [])
-        cell.metadata = nbformat.from_dict({"tags": tags} if tags else {})
+        folded = FOLDED if "folded" in tags else {}
+        cell.metadata = nbformat.from_dict({"tags": tags, **folded} if tags else {})
+        for output in cell.get("outputs", []):
+            if "text" in output:  # where it ran is of no interest to a reader
+                output.text = output.text.replace(str(Path(folder).resolve()), "…")
         names = [tag.removeprefix("image:") for tag in tags if tag.startswith("image:")]
         pictures = filter(
             None, (o.get("data", {}).get("image/png") for o in cell.get("outputs", []))

@@ -14,9 +14,12 @@ import sys
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
+from zipfile import ZipFile
 
+import matplotlib.pyplot as plt
 import nbformat
 import numpy as np
+import pandas as pd
 import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
@@ -36,23 +39,30 @@ each_run = pytest.mark.parametrize(
     ],
 )
 
-# For each exercise, a slip that a reader might make: (in the solution, instead).
+# For each exercise, the likeliest slips: (in the solution, instead).
 SLIPS = {
-    "00": ("if_human * (1 - share)", "if_human * share"),
-    "01": ("[0, 1]", "[0, 0]"),
-    "02": ("max(labels.count(0), labels.count(1))", "labels.count(0)"),
-    "03": (".lower()", ""),
-    "04": (">= m", "> m"),
-    "05": ("3, 2, alpha", "3, 1, alpha"),
-    "06": ("odds / (1 + odds)", "1 / (1 + odds)"),
-    "07": ("] > scores", "] >= scores"),
-    "08": (" - held_out.get(w, 0)", ""),
-    "09": (" + 1 - prior", " + 1"),
-    "10": ("set(triples)", "set(tokens)"),
-    "11": ("ranks_by_hand(second)", "second"),
-    "12": ("matrix.sum(axis=0) +", "matrix.sum(axis=1) +"),
-    "13": (".softmax(dim=1)", ""),
-    "14": ("np.exp(-np.log(probabilities).mean())", "1 / np.mean(probabilities)"),
+    "00": [("if_human * (1 - share)", "if_human * share"), ("return if_llm", "return np.nan")],
+    "01": [("[0, 1]", "[0, 0]"), ("[0, 1]", "[0]")],
+    "02": [("max(labels.count(0), labels.count(1))", "labels.count(0)")],
+    "03": [(".lower()", ""), ("only_letters(text.lower())", "text.lower()")],
+    "04": [(">= m", "> m"), ("clean(text).split()", "set(clean(text).split())")],
+    "05": [
+        ("smooth(in_human, 1375, 2, alpha)", "((in_human + alpha) / 1375)"),
+        ("1375, 2, alpha", "1375, 1, alpha"),
+        ("3, 2, alpha", "3, 1, alpha"),
+    ],
+    "06": [("odds / (1 + odds)", "odds"), ("np.exp(log_odds)", "2**log_odds")],
+    "07": [("] > scores", "] >= scores"), (".max()", ".mean()")],
+    "08": [(" - held_out.get(w, 0)", ""), (">= m", "> m")],
+    "09": [(" + 1 - prior", " + 1"), ("prior * ratio", "0.5 * ratio")],
+    "10": [("tokens_of(text)", "text.split()"), ("- 2)]", "- 3)]")],
+    "11": [("ranks_by_hand(second)", "second"), ("np.mean([", "np.sum([")],
+    "12": [("matrix.sum(axis=0) +", "matrix.sum(axis=1) +")],
+    "13": [(".softmax(dim=1)", ".exp()"), ("> threshold", "> 0.5")],
+    "14": [
+        ("np.exp(-np.log(probabilities).mean())", "1 / np.mean(probabilities)"),
+        (".mean", ".sum"),
+    ],
 }
 
 
@@ -122,8 +132,73 @@ def test_a_reader_can_run_any_cell_again_and_do_the_exercise(notebook, folder):
         stub = re.search(r"def .*\n    return \.\.\..*", exercise)[0]
         assert run(exercise)[0].startswith("Not solved yet") and "Hint" in folded
         assert run(exercise.replace(stub, solution)) == ["Right!\n"]
-        wrong = solution.replace(*SLIPS[notebook.name[:2]])
-        assert "should give" in run(exercise.replace(stub, wrong))[0]
+        a_word = solution.splitlines()[0] + "\n    return 'a word'"
+        for wrong in [a_word, *(solution.replace(*slip) for slip in SLIPS[notebook.name[:2]])]:
+            assert "should give" in run(exercise.replace(stub, wrong))[0], wrong
+
+
+def copy_of_the_competition(to):
+    """The competition's files alone: the real ones, or the sample's with three generated essays."""
+    source = paths.COMPETITION.require(paths.named_folder() or paths.SAMPLE).parent
+    shutil.copytree(source, to / source.name, copy_function=shutil.copyfile)
+    train = pd.read_csv(file := to / source.name / "train_essays.csv", dtype=str)
+    is_spare = (train["generated"] == "1") & (train.groupby("generated").cumcount() >= 3)
+    train[~is_spare].to_csv(file, index=False)
+    return to / source.name
+
+
+@pytest.mark.notebook
+@pytest.mark.parametrize(
+    "notebook",
+    [pytest.param(path, id=path.stem, marks=pytest.mark.rehearsal) for path in NOTEBOOKS[1:]],
+)
+def test_it_runs_on_the_competitions_files_alone(notebook, folder, monkeypatch):
+    monkeypatch.setenv("WORDODDS_DATA", str(copy_of_the_competition(folder / "data").parent))
+    with kernel(folder) as run:
+        for source in sources(notebook):
+            run(source)
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_the_first_notebook_runs_anywhere_with_data_beside_it(
+    tmp_path, monkeypatch, capsys, zipped
+):
+    competition = copy_of_the_competition(tmp_path / "data")
+    (mix := tmp_path / "data" / "ai-mix-v16").mkdir()
+    (mix / "train_essays.csv").write_text("id,text,generated\n1,Not the competition's,0.9\n")
+    if zipped:
+        (daigt := tmp_path / "data" / paths.DAIGT.name).mkdir()
+        with ZipFile(daigt / "archive.zip", "w") as archive:
+            archive.writestr(paths.DAIGT.files[0], "text,label\nOne more,1\nAnd another,1\n")
+        shutil.make_archive(competition, "zip", competition)
+        shutil.rmtree(competition)
+    monkeypatch.delenv("WORDODDS_DATA", raising=False)
+    run_the_first_notebook(tmp_path, monkeypatch)
+    said = capsys.readouterr().out
+    assert f"Only {3 + 2 * zipped} essays are generated" in said
+    assert "from train_essays.csv" in said and (paths.DAIGT.files[0] in said) == zipped
+    assert pd.read_csv(tmp_path / "submission.csv")["generated"].between(0, 1).all()
+
+
+def run_the_first_notebook(folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    plt.switch_backend("agg")
+    exec("\n".join(sources(NOTEBOOKS[0])), page := {})
+    plt.close("all")
+    return page
+
+
+@pytest.mark.notebook
+@pytest.mark.parametrize("notebook", NOTEBOOKS[10:11], ids=["10"])
+def test_the_six_sentences_may_change_and_stay_as_typed(notebook, folder):
+    cells = sources(notebook)
+    mine = "Win $500 for only $5"
+    with kernel(folder) as run:
+        for source in cells[: next(n for n, s in enumerate(cells) if "upper_group" in s)]:
+            changed = re.sub('"In conclusion, (homework|reading) fosters.*"', repr(mine), source)
+            for shown in run(changed):
+                table = shown.get("text/html", "") if isinstance(shown, dict) else ""
+                assert mine not in table or "mathjax_ignore" in table
 
 
 @pytest.mark.notebook
@@ -143,9 +218,7 @@ def test_the_sweep_survives_other_values(notebook, folder):
 
 @pytest.mark.parametrize("notebook", NOTEBOOKS[:1], ids=["00"])
 def test_the_one_page_classifier_gives_the_packages_numbers(notebook, folder, monkeypatch):
-    monkeypatch.chdir(folder)
-    page = {}
-    exec("\n".join(sources(notebook)), page)
+    page = run_the_first_notebook(folder, monkeypatch)
     assert not any(
         "wordodds" in line for s in sources(notebook) for line in re.findall(".*import.*", s)
     )

@@ -76,7 +76,7 @@ def test_coloured_text_is_deeper_for_more_evidence():
 def test_a_word_gets_the_mean_of_the_phrases_that_it_is_in():
     text = "My car-free <town>, $5"
     page = plots.coloured_phrases(text, {"My": -1.0, "My carfree": 3.0, "town , 5": -2.0})
-    assert re.findall(r'title="(.*?)"', page) == ["+1.0", "+3.0", "-2.0", "-2.0"]
+    assert re.findall(r'title="(.*?)"', page) == ["+1.0", "+3.0", "-2.0", "-2.0", "-2.0"]
     assert html.unescape(re.sub(r"<[^>]*>", "", page)) == text
 
 

@@ -116,7 +116,7 @@ def coloured_text(text: str, evidence: Mapping[str, float], strongest: float = 3
 
 def coloured_phrases(text: str, evidence: Mapping[str, float]) -> str:
     """The same for the detector's phrases. A word gets the mean of those that it is a part of."""
-    pieces = re.split(r"(\s+)", text)
+    pieces = re.split(r"([\s!,.:?])", text)
     by_piece = [re.findall(r"\w+|\S", to_competition_alphabet(piece)) for piece in pieces]
     tokens = [token for own in by_piece for token in own]
     owners = [number for number, own in enumerate(by_piece) for _ in own]
