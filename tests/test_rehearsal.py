@@ -175,7 +175,7 @@ def test_every_essay_gets_a_score(tmp_path, name, layout, test, attached):
     if test == "hidden":
         options = ["--no-extra"] if attached == "unrelated" else []
         assert submission["generated"].nunique() > len(ids) / 2
-        if name == "submission":  # the walkthrough submits the winner of its comparison
+        if name == "submission":  # the walkthrough may submit a challenger
             assert submission.equals(scores_of_the_script(tmp_path, *options))
 
 

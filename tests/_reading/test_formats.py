@@ -168,6 +168,11 @@ def test_junk_is_refused(read, data, cause):
         read(data)
 
 
+def test_an_empty_json_file_is_called_empty(read):
+    with pytest.raises(InputError, match="it is empty"):
+        read(b"", "d.jsonl")
+
+
 def test_only_local_files_are_read(tmp_path):
     (tmp_path / "d1.csv").write_bytes(CSV)
     for path in tmp_path, tmp_path / "d[1].csv", (tmp_path / "d1.csv").as_uri():

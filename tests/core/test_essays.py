@@ -125,7 +125,7 @@ def test_a_missing_competition_lists_where_it_looked(tmp_path):
         load_training_essays(tmp_path)
 
 
-@pytest.mark.parametrize("names", [("False", "True"), ("human", "LLM"), ("0.0", "AI-generated")])
+@pytest.mark.parametrize("names", [("False", "True"), ("human", "LLM"), ("0E+00", "AI-generated")])
 def test_extra_essays_take_the_labels_that_compare_takes(data, names):
     mine = write(data / "a.csv", "text,label\nOne,{}\nTwo,{}\n".format(*names))
     assert load_training_essays(data, [mine])["generated"][96:].tolist() == [0, 1]

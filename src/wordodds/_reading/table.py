@@ -100,7 +100,8 @@ class Table:
             self._note(f"reading it as {codec}; --encoding chooses another")
         text = partial(as_stream, data, codec)
         head = text().read(HEAD_CHARACTERS)
-        if re.search(r"(?i)\.jsonl?(\.gz)?$", self.name) or re.match(r'\s*(\[\s*)?\{\s*"', head):
+        is_named_json = head.strip() and re.search(r"(?i)\.jsonl?(\.gz)?$", self.name)
+        if is_named_json or re.match(r'\s*(\[\s*)?\{\s*"', head):
             return lambda: formats.json_lines(text(), self._note), True
         return delimited_lines(text, head, self.name, expect), False
 

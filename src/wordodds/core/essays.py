@@ -104,7 +104,8 @@ def _hard_labels(labels: pd.Series, path: Path, may_be_soft: bool) -> pd.Series:
             f"{SURE_GENERATED} as generated, and the {unclear.sum():,} in between are left out."
         )
     try:
-        return labels.mask(soft, numbers.round())[~unclear].map(cache(meaning)).astype(int)
+        rounded = labels.mask(numbers.between(0, 1), numbers.round())
+        return rounded[~unclear].map(cache(meaning)).astype(int)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 

@@ -198,6 +198,11 @@ def test_a_sample_gets_what_it_asks_for(like, labels, column, filler, options, e
     assert "--answer" in said
 
 
+def test_a_title_above_the_sample_changes_nothing(like):
+    like("01", "My export\n\nkey,target\n1e3,0\n007,0\n")
+    assert rows_of("out.csv") == [["key", "target"], ["1e3", "1"], ["007", "0"]]
+
+
 def test_a_test_file_without_ids_is_matched_by_position(like):
     assert "by position" in like("abc", "row,target\n7,a\n5,a\n6,a\n").err
     assert rows_of("out.csv")[1:] == [["7", "a"], ["5", "b"], ["6", "c"]]

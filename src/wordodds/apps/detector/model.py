@@ -57,9 +57,7 @@ class EssayDetector(Ranker):
         phrases = Phrases(list(prompt_of))
         if strangers := self.training_.strangers(phrases):
             tell = say if strangers > len(prompt_of) / 10 else narrate
-            tell(
-                f"Distrust the scores of {strangers:,} essay(s) that are blank or in unknown words."
-            )
+            tell(f"Distrust the scores of {strangers:,} essay(s): blank, or in unknown words.")
         clues = self.training_.clues(phrases)
         scores = first_scores(clues)
         if self.adapt:

@@ -62,7 +62,8 @@ def predict_like(
 ) -> None:
     """Write the sample's columns, ids and row order. `answer` is "label" or "probability"."""
     check_csv_output(out, saved, file, like)
-    model, sample = TextClassifier.load(saved), Table(like, header=True)
+    model, sample = TextClassifier.load(saved), Table(like)
+    sample = sample if sample.has_header else Table(like, header=True)  # it always has one
     rows = list(sample.rows())
     if len(sample.names) < 2 or not rows:
         raise InputError(f"{like} should have rows, with a column of ids and one for the answers.")
