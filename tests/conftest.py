@@ -56,7 +56,7 @@ def every_way(request):
     """However the work is shared out, the counts must be the same."""
     with pytest.MonkeyPatch.context() as patch:
         if request.param == "in many shards":
-            patch.setenv("NUMBA_NUM_THREADS", "3")
+            patch.setattr(shards, "THREADS", 3)
             patch.setattr(shards, "BLOCK", 4)
             patch.setattr(shards, "SHARD", 16)
         yield

@@ -99,8 +99,8 @@ def test_the_thread_count_changes_nothing_on_many_texts(monkeypatch, analyzer):
     texts = [" ".join(rng.choices(words, k=rng.randint(0, 200))) for _ in range(500)]
     settings = {"analyzer": analyzer, "ngram_range": (1, 3)}
     expected, results = CountVectorizer(**settings).fit_transform(texts), []
-    for threads in "15":
-        monkeypatch.setenv("NUMBA_NUM_THREADS", threads)
+    for threads in 1, 5:
+        monkeypatch.setattr("wordodds._counting.shards.THREADS", threads)
         results.append(Vectorizer(**settings).fit_transform(texts))
     assert np.array_equal(results[0].indices, results[1].indices)
     assert (results[0] != expected).nnz == (results[1] != expected).nnz == 0

@@ -1,6 +1,5 @@
 """Plumbing for the compiled loops: running them, a shard for each thread, and growing tables."""
 
-import os
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -14,15 +13,10 @@ from wordodds._counting import loops
 
 BLOCK = 2**17  # items a loop takes at a time: few enough to stay in the CPU's cache
 SHARD = 2**24  # items a thread takes at a time: this bounds its scratch memory
+THREADS = numba.config.NUMBA_NUM_THREADS  # type: ignore  # by default, every core that we may use
 EMPTY = np.zeros(0, np.int32)
 _compiled: dict[Callable, Callable] = {}
 _one_at_a_time = threading.Lock()
-
-
-def thread_count() -> int:
-    """All the cores that this process may use, unless NUMBA_NUM_THREADS says otherwise."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return int(os.environ.get("NUMBA_NUM_THREADS") or cores or 1)
 
 
 def in_parallel(work: Callable, *arguments: Iterable) -> list:
@@ -30,7 +24,7 @@ def in_parallel(work: Callable, *arguments: Iterable) -> list:
     jobs = list(zip(*arguments, strict=True))
     if len(jobs) == 1:
         return [work(*jobs[0])]
-    with ThreadPoolExecutor(thread_count()) as pool:
+    with ThreadPoolExecutor(THREADS) as pool:
         return list(pool.map(lambda job: work(*job), jobs))
 
 
@@ -53,8 +47,8 @@ def blocks(bounds: np.ndarray) -> list[slice]:
 
 def shards(bounds: np.ndarray) -> list[slice]:
     """Slices of the texts, the same number for each thread."""
-    size, threads = bounds[-1], thread_count()
-    return cut(bounds, threads * (size // (threads * SHARD) + 1) if size > BLOCK else 1)
+    each = bounds[-1] // (THREADS * SHARD) + 1
+    return cut(bounds, THREADS * each if bounds[-1] > BLOCK else 1)
 
 
 def edges(bounds: np.ndarray, texts: slice) -> np.ndarray:

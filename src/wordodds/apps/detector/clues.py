@@ -34,7 +34,6 @@ class Training:
         self.vocabulary = phrases.vocabulary
         self.counts = sum_by_class(phrases.present, generated, 2).toarray()
         self.n_generated = int(generated.sum())
-        del phrases
 
         usual = self._measure(Phrases(some_humans(texts, generated, YARDSTICK_ESSAYS)))
         self.mean, self.spread = usual.mean(), usual.std(ddof=0).clip(lower=0.01)

@@ -16,8 +16,6 @@ from wordodds.apps.classifier.commands.train import read_and_show
 from wordodds.apps.classifier.model import TextClassifier
 from wordodds.core.errors import InputError
 
-CONFUSIONS_SHOWN = 5
-
 
 def evaluate(
     file: Path, saved: Path | None, folds: int, as_json: bool, mistakes: Path | None, **reading: Any
@@ -103,7 +101,7 @@ def summarise(held_out: pd.DataFrame) -> dict[str, Any]:
         "classes": table.sort_values("f1", kind="stable").to_dict("index"),
         "confusions": [
             {"label": label, "predicted": answer, "rows": count}
-            for (label, answer), count in confusions.most_common(CONFUSIONS_SHOWN)
+            for (label, answer), count in confusions.most_common(5)
         ],
     }
 
