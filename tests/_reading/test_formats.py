@@ -112,7 +112,7 @@ def test_accents_far_down_a_file_are_read(read, monkeypatch, encoding):
 def test_a_given_encoding_is_used_or_refused(read):
     data = "id,text\n1,привет\n".encode("cp1251")
     assert read(data, encoding="cp1251")["text"].tolist() == ["привет"]
-    with pytest.raises(InputError, match="not all of it is utf-8"):
+    with pytest.raises(InputError, match="in another encoding"):
         read(data, encoding="utf-8")
     with pytest.raises(InputError, match="d.csv: unknown encoding: klingon"):
         read(data, encoding="klingon")

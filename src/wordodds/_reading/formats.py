@@ -113,9 +113,8 @@ def _json_records(text: TextIO) -> Iterator[dict]:
             text.seek(0)
             yield from _records_in(decode(text.read()))
     except json.JSONDecodeError as error:
-        raise InputError(
-            f"line {number or error.lineno} is not valid JSON ({error.msg})"
-        ) from error
+        number = number or error.lineno
+        raise InputError(f"line {number} is not valid JSON ({error.msg})") from error
     except RecursionError:
         raise InputError("its JSON is nested too deeply to be a table") from None
 

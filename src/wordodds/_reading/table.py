@@ -150,7 +150,7 @@ class Table:
         except (InputError, OSError, EOFError, BadZipFile, zlib.error, UnicodeError) as error:
             reason = getattr(error, "strerror", None) or str(error)
             if isinstance(error, UnicodeDecodeError):
-                reason = f"not all of it is {error.encoding}; give its --encoding"
+                reason = "it is binary data, or in another encoding; give its --encoding"
             raise InputError(printable(f"Cannot read {self.path}: {reason}.")) from error
 
 
