@@ -9,6 +9,7 @@ from typing import Literal
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from IPython.core.getipython import get_ipython
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgba
 from matplotlib.ticker import LogLocator
@@ -19,11 +20,18 @@ from wordodds.core.text import to_competition_alphabet
 CLASSES = ["human", "LLM"]  # the names of labels 0 and 1
 COLOURS = {"human": "#2b7bba", "LLM": "#e8801a"}
 DARK, GREY, PURPLE = "#333333", "#999999", "#8e4fa8"
+NOT_MATHS = 'class="tex2jax_ignore mathjax_ignore"'  # for older and newer Jupyters
 
 
 def plain(text: object) -> str:
     """A label that shows as it is: matplotlib would read "$5 or $6" as maths."""
     return printable(text).replace("$", r"\$")
+
+
+def tables_as_typed() -> None:
+    """Stop this notebook from showing "$5 or $6" in a table as maths."""
+    pages = get_ipython().display_formatter.formatters["text/html"]  # type: ignore
+    pages.for_type(pd.DataFrame, lambda table: f"<div {NOT_MATHS}>{table._repr_html_()}</div>")
 
 
 def panels(title: str, rows: int = 1, columns: int = 1, height: float = 3.6) -> list[Axes]:
@@ -96,7 +104,7 @@ def sweep(scores: pd.DataFrame, title: str) -> None:
         ax.plot(folds.mean(), "o-", color=colour, markersize=4, label=label)
         ax.fill_between(folds.min().index, folds.min(), folds.max(), color=colour, alpha=0.2, lw=0)
         ax.set_xscale("log")
-        ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5), numticks=12))
+        ax.xaxis.set_major_locator(LogLocator(subs=(1, 3), numticks=12))
         ax.xaxis.set_major_formatter("{x:,g}")
         ax.xaxis.set_minor_formatter("")
         ax.grid(alpha=0.3)
@@ -139,5 +147,4 @@ def coloured(pieces: list[str], weights: list[float], strongest: float = 3, hue:
             colour = to_hex((hue or COLOURS[CLASSES[int(weight > 0)]], depth), keep_alpha=True)
             shown = f'<span title="{weight:+.1f}" style="background:{colour}">{shown}</span>'
         spans.append(shown)
-    look = 'class="tex2jax_ignore mathjax_ignore" style="font-size:1.2em;line-height:1.8"'
-    return f"<p {look}>{''.join(spans)}</p>"
+    return f'<p {NOT_MATHS} style="font-size:1.2em;line-height:1.8">{"".join(spans)}</p>'
