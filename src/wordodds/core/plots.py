@@ -4,7 +4,6 @@ import html
 import re
 from collections.abc import Mapping
 from itertools import product
-from typing import Literal
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -50,9 +49,9 @@ def axes(title: str, xlabel: str, ylabel: str, height: float = 3.6) -> Axes:
     return ax
 
 
-def legend(ax: Axes, where: Literal["best", "lower right"] = "best") -> None:
+def legend(ax: Axes, where: str = "best") -> None:
     """Name the lines. It returns nothing, so a cell that ends with it shows only the figure."""
-    ax.legend(frameon=False, loc=where)
+    ax.legend(frameon=False, loc=where)  # type: ignore
 
 
 def paired_bars(table: pd.DataFrame, title: str, xlabel: str, ylabel: str, form: str) -> None:

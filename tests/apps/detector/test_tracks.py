@@ -104,6 +104,15 @@ def test_adapting_does_no_harm_at_any_mix(real, model, share):
     assert np.mean(gains) >= -0.003
 
 
+def test_a_batch_that_is_mostly_two_llms_keeps_its_students_below_both(real, model):
+    pool, gains = read_track(real, "same-prompts"), []
+    for seed in range(5):
+        students = pool[pool["generated"] == 0].sample(35, random_state=seed)
+        batch = pd.concat([students, pool[pool["generated"] == 1]])
+        gains.append(auc(model, batch) - auc(model, batch, adapt=False))
+    assert np.mean(gains) >= -0.02
+
+
 def test_looking_for_imitators_finds_them(real, model):
     batch = read_track(real, "new-prompts")
     assert auc(model, batch) > auc(copy(model).set_params(imitators=False), batch) + 0.003

@@ -85,12 +85,13 @@ def trust_in_groups(learnt: Array, first: Array, upper: Array, blur: float) -> f
     """From 0 to 1: are the two groups large, well apart, and known to the first scores too?
 
     Any batch can be cut in two. If it is all human, the halves lie close together. If it is of two
-    genres, the first scores do not part them.
+    genres, the first scores do not part them. If it is mostly generated, both may be LLMs.
     """
     if not upper.any() or roc_auc_score(upper, first) < AGREED * (1 - blur):
         return 0
     apart = np.interp(separation(learnt, upper), APART, [0, 1])
-    return trust_in(min(upper.sum(), (~upper).sum())) * apart
+    n_lower, n_upper = (~upper).sum(), upper.sum()
+    return trust_in(min(n_lower, n_upper)) * apart * np.clip(n_lower / n_upper, blur, 1)
 
 
 def pull(first: Array, learnt: Array, upper: Array, blur: float) -> Array:
