@@ -18,7 +18,7 @@ from wordodds.core.probabilities import sum_by_class
 YARDSTICK_ESSAYS = 500  # human training essays, whose spread is the unit of the clues
 CHANCE = 0.05  # how often two parts that share an essay also stand side by side, by chance alone
 
-# Chosen by the tracks' AUC: docs/detector.md says which.
+# Chosen by the AUC on the tracks of docs/detector.md.
 WORN_WEIGHT, REPEATS_WEIGHT = 2.5, 1.25
 PLAIN_FROM = 4  # the plainness that earns half of the lift
 PLAIN_LIFT = 5  # about as far as `phrases` sets a polished LLM apart
